@@ -1,0 +1,167 @@
+package host
+
+import (
+	"maps"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// Dialect is a shell's language.
+type Dialect string
+
+// The shells that nlsh drives.
+const (
+	Bash Dialect = "bash"
+	Zsh  Dialect = "zsh"
+)
+
+// Parse reads source as the dialect's shell would.
+func (d Dialect) Parse(source string) (*syntax.File, error) {
+	return d.Parser().Parse(strings.NewReader(source), "")
+}
+
+// Parser returns a new parser for the dialect.
+func (d Dialect) Parser() *syntax.Parser {
+	if d == Zsh {
+		return syntax.NewParser(syntax.Variant(syntax.LangZsh))
+	}
+	return syntax.NewParser(syntax.Variant(syntax.LangBash))
+}
+
+// Scope is a machine as one shell sees it between two commands. A live shell
+// may answer Var, Environ and Function by asking the shell, so callers look up
+// only what they need.
+type Scope interface {
+	Host() Host
+	Dialect() Dialect
+	Dir() string
+	// Var looks up a shell variable, exported or not.
+	Var(name string) (value string, set bool)
+	// Environ lists the exported variables as NAME=value.
+	Environ() []string
+	Alias(name string) (expansion string, defined bool)
+	// Function returns a whole definition, such as "f () { ls; }".
+	Function(name string) (source string, defined bool)
+	// Defined lists the names of the aliases and the functions, sorted.
+	Defined() (aliases, functions []string)
+}
+
+// Fixed is a Scope that no live shell stands behind. The zero value is bash on
+// this machine, with no folder and no variables.
+type Fixed struct {
+	Machine   Host
+	Shell     Dialect
+	Folder    string
+	Vars      map[string]string
+	Aliases   map[string]string
+	Functions map[string]string
+}
+
+// Process is the scope that a new bash with no rc file would inherit from this
+// process.
+func Process() *Fixed {
+	folder, err := os.Getwd()
+	if err != nil {
+		folder = "/" // the folder was deleted under us
+	}
+	return &Fixed{Folder: folder, Vars: Variables(os.Environ())}
+}
+
+// OrProcess returns scope, or Process when it is nil.
+func OrProcess(scope Scope) Scope {
+	if scope == nil {
+		return Process()
+	}
+	return scope
+}
+
+// Variables turns NAME=value pairs into a map. The last of a name wins.
+func Variables(environ []string) map[string]string {
+	vars := make(map[string]string, len(environ))
+	for _, pair := range environ {
+		if name, value, ok := strings.Cut(pair, "="); ok {
+			vars[name] = value
+		}
+	}
+	return vars
+}
+
+// Abs resolves a path against the scope's folder, and a leading ~ against its
+// home. It does not follow links.
+func Abs(scope Scope, name string) string {
+	if name == "~" || strings.HasPrefix(name, "~/") {
+		if home, set := scope.Var("HOME"); set {
+			return path.Join(home, name[1:])
+		}
+	}
+	if path.IsAbs(name) {
+		return path.Clean(name)
+	}
+	return path.Join(scope.Dir(), name)
+}
+
+// Abbreviate writes the scope's home folder as ~ at the start of a path.
+func Abbreviate(scope Scope, name string) string {
+	home, _ := scope.Var("HOME")
+	home = strings.TrimSuffix(home, "/")
+	if rest, found := strings.CutPrefix(name, home); found && home != "" && (rest == "" || rest[0] == '/') {
+		return "~" + rest
+	}
+	return name
+}
+
+// Host implements Scope.
+func (f *Fixed) Host() Host {
+	if f.Machine == nil {
+		return Local()
+	}
+	return f.Machine
+}
+
+// Dialect implements Scope.
+func (f *Fixed) Dialect() Dialect {
+	if f.Shell == "" {
+		return Bash
+	}
+	return f.Shell
+}
+
+// Dir implements Scope.
+func (f *Fixed) Dir() string { return f.Folder }
+
+// Var implements Scope.
+func (f *Fixed) Var(name string) (string, bool) {
+	value, set := f.Vars[name]
+	return value, set
+}
+
+// Environ implements Scope.
+func (f *Fixed) Environ() []string {
+	environ := make([]string, 0, len(f.Vars))
+	for name, value := range f.Vars {
+		environ = append(environ, name+"="+value)
+	}
+	slices.Sort(environ)
+	return environ
+}
+
+// Alias implements Scope.
+func (f *Fixed) Alias(name string) (string, bool) {
+	expansion, defined := f.Aliases[name]
+	return expansion, defined
+}
+
+// Function implements Scope.
+func (f *Fixed) Function(name string) (string, bool) {
+	source, defined := f.Functions[name]
+	return source, defined
+}
+
+// Defined implements Scope.
+func (f *Fixed) Defined() (aliases, functions []string) {
+	return slices.Sorted(maps.Keys(f.Aliases)), slices.Sorted(maps.Keys(f.Functions))
+}

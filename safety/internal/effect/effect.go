@@ -1,0 +1,42 @@
+// Package effect is the vocabulary for what a command does. The analysis
+// produces it; the rating, preview and undo read it.
+package effect
+
+// Op is what happens to a path.
+type Op uint8
+
+// The operations on files.
+const (
+	Read     Op = iota
+	Create      // made only if it is missing, like mkdir
+	Write       // created, overwritten, appended to or edited
+	Metadata    // mode, owner or times change, but not the contents
+	Delete      // unlinked, with the contents left alone
+	Consume     // replaced by something made from it, like gzip's input
+	Rename      // moved to File.To, replacing whatever is there
+	Shred       // destroyed on purpose, so no copy may be kept
+)
+
+// File is one effect on one path.
+type File struct {
+	Op Op
+	// Path is absolute, with globs, loops and find selections worked out.
+	Path string
+	// To is the final path of a Rename, never just the folder it moves into.
+	To string
+	// Tree is set when everything beneath Path may be affected as well.
+	Tree bool
+}
+
+// Set is everything that a command may do.
+type Set struct {
+	// Files is in the order in which the command would act.
+	Files []File
+	// Untracked says, in words for the user, why Files may be incomplete:
+	// "runs make, which can change any file".
+	Untracked []string
+	// Irreversible names what restoring files cannot take back: "kills processes".
+	Irreversible []string
+	// Network and Root are set when the command uses the network or needs root.
+	Network, Root bool
+}
