@@ -1,0 +1,82 @@
+package interpreter
+
+import "io"
+
+// Options says which shell to start and where its streams go.
+type Options struct {
+	// Program is bash or zsh, as a name or a path. The default is bash.
+	Program string
+	// Dir is the first working folder. The default is this process's.
+	Dir string
+	// Env is the environment as NAME=value. Nil means this process's.
+	Env []string
+
+	// Interactive gives the shell a terminal of its own and the user's rc
+	// file, and sends all output to Stdout. Otherwise the shell runs over
+	// pipes, reads no rc file, and passes exact bytes.
+	Interactive bool
+	// Stdin is what commands read when the shell is not Interactive. A file is
+	// passed straight on. Nil means no input.
+	Stdin io.Reader
+	// Stdout and Stderr receive the commands' output. Nil discards it.
+	Stdout, Stderr io.Writer
+	// Columns and Rows are the terminal's first size. The default is 80 by 24.
+	Columns, Rows int
+	// Idle receives what background jobs write between commands, when the
+	// shell is Interactive. It must not keep the slice or wait for the Shell.
+	// Nil sends that output to Stdout.
+	Idle func(output []byte)
+	// CaptureBytes bounds Result.Output. The default is 16 KiB.
+	CaptureBytes int
+}
+
+// Command is something to run.
+type Command struct {
+	Text string
+	// Typed marks a line that the user wrote: history references such as !!
+	// and !$ in it are expanded. Any other Text runs exactly as it is.
+	Typed bool
+	// Private leaves Result.Output empty.
+	Private bool
+	// NoPager keeps a pager from holding this one command.
+	NoPager bool
+	// Stdout and Stderr, when set, replace those of Options for this command.
+	Stdout, Stderr io.Writer
+}
+
+// Result is how a command ended.
+type Result struct {
+	// Text is what ran: Command.Text, with any history references expanded.
+	Text string
+	// Status is the exit status, or 128 plus the number of a fatal signal.
+	Status int
+	// Output is the head and tail of what the command wrote, as valid UTF-8
+	// with no escapes or control characters. What full-screen programs drew
+	// is left out, and so is whatever was typed while echo was off.
+	Output string
+	// Interrupted means that Ctrl-C or the context ended the command.
+	Interrupted bool
+	// Restarted means that the shell died or was restarted. Its variables and
+	// jobs are gone, and a new one takes over in the last folder.
+	Restarted bool
+	// Unfinished means that the output did not end in a newline.
+	Unfinished bool
+}
+
+// Completions are the ways to finish a word.
+type Completions struct {
+	// Start is the word's byte offset in the line. A candidate replaces
+	// everything from there to the cursor.
+	Start      int
+	Candidates []Candidate
+}
+
+// Candidate is one way to finish a word.
+type Candidate struct {
+	// Value is quoted for the shell, ready to insert.
+	Value string
+	// Display is what a menu shows, and Description what it shows beside that.
+	Display, Description string
+	// NoSpace means that the word goes on, as after a folder's slash.
+	NoSpace bool
+}
