@@ -2,6 +2,8 @@
 // produces it; the rating, preview and undo read it.
 package effect
 
+import "context"
+
 // Op is what happens to a path.
 type Op uint8
 
@@ -39,4 +41,15 @@ type Set struct {
 	Irreversible []string
 	// Network and Root are set when the command uses the network or needs root.
 	Network, Root bool
+	// Refine, when set, works out what was too slow to do at once, such as the
+	// files that find selects. Until then Files holds their folder as a Tree.
+	Refine func(context.Context) Set
+}
+
+// Exact returns the most precise form of the set that can be had before ctx ends.
+func (s Set) Exact(ctx context.Context) Set {
+	if s.Refine == nil {
+		return s
+	}
+	return s.Refine(ctx)
 }
