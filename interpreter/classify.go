@@ -1,0 +1,93 @@
+package interpreter
+
+import (
+	"strings"
+
+	"github.com/nlsh-project/nlsh/internal/host"
+	"github.com/nlsh-project/nlsh/interpreter/internal/classify"
+)
+
+// Kind says where a line goes.
+type Kind string
+
+// The kinds of line.
+const (
+	KindShell     Kind = "shell"     // a command, which runs as typed
+	KindNatural   Kind = "natural"   // a request in English or another language
+	KindChat      Kind = "chat"      // a question, for which nothing may run
+	KindBuiltin   Kind = "builtin"   // one of nlsh's own commands
+	KindAmbiguous Kind = "ambiguous" // the user has to say which
+)
+
+// Classification is what a line is.
+type Classification struct {
+	Kind Kind
+	// Text is the line without its chat or force prefix. For a builtin it is
+	// the name, with no slash, and the arguments. The voice input is always
+	// named "v", whatever was typed for it.
+	Text string
+	// Forced is set for a command that had the force prefix.
+	Forced bool
+	// Suggestion is the whole line corrected, when an ambiguous line looks like
+	// a mistyped command.
+	Suggestion string
+	// Incomplete is set for a command that needs another line: it has an open
+	// quote, block or here-document, or ends in a backslash or an operator.
+	// It is set only with KindShell.
+	Incomplete bool
+}
+
+// Inputs are the marks that route a line outright. An empty one is turned off.
+type Inputs struct {
+	Chat  string // the prefix of a question
+	Force string // the prefix of a command that runs as typed
+	Voice string // the whole line that starts a recording
+}
+
+// Classify says what a line is, with ? for chat, ! to force a command and v for
+// voice. It runs nothing and calls no model: it reads the line, and looks in
+// scope for programs, aliases, functions and files. A nil scope stands for a
+// new bash started from this process. An empty line is KindShell.
+func Classify(line string, scope host.Scope) Classification {
+	return Inputs{Chat: "?", Force: "!", Voice: "v"}.Classify(line, scope)
+}
+
+// Classify is the function Classify with other inputs.
+func (in Inputs) Classify(line string, scope host.Scope) Classification {
+	scope = host.OrProcess(scope)
+	trimmed := strings.TrimSpace(line)
+
+	question, isChat := cutMark(trimmed, in.Chat)
+	command, isForced := cutMark(strings.TrimLeft(line, " \t"), in.Force)
+	switch {
+	case isChat && (!isForced || len(in.Chat) >= len(in.Force)):
+		return Classification{Kind: KindChat, Text: question}
+	case isForced && (in.Force != "!" || !bangIsShells(trimmed)):
+		return Classification{Kind: KindShell, Text: command, Forced: true, Incomplete: classify.Incomplete(command, scope.Dialect())}
+	case in.Voice != "" && trimmed == in.Voice && !userDefined(trimmed, scope):
+		return Classification{Kind: KindBuiltin, Text: "v"}
+	}
+	if text, ok := builtin(trimmed, scope); ok {
+		return Classification{Kind: KindBuiltin, Text: text}
+	}
+
+	switch verdict := classify.Line(line, scope); verdict.Reading {
+	case classify.Command:
+		return Classification{Kind: KindShell, Text: line, Incomplete: verdict.Incomplete}
+	case classify.Prose:
+		return Classification{Kind: KindNatural, Text: line}
+	default:
+		return Classification{Kind: KindAmbiguous, Text: line, Suggestion: verdict.Suggestion}
+	}
+}
+
+func cutMark(line, mark string) (rest string, found bool) {
+	rest, found = strings.CutPrefix(line, mark)
+	return strings.TrimLeft(rest, " \t"), found && mark != ""
+}
+
+// bangIsShells reports whether a line's leading ! is the shell's own: a history
+// event such as !!, !$ or !-2, or the negation in "! cmd".
+func bangIsShells(line string) bool {
+	return len(line) == 1 || strings.ContainsRune("!$^*-?#:0123456789 \t", rune(line[1]))
+}
