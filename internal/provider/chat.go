@@ -1,0 +1,139 @@
+package provider
+
+import (
+	"context"
+	"encoding/json"
+)
+
+// chatRequest is the body of a Chat Completions request. A field that is not
+// needed is left out, because some servers refuse what they do not know.
+type chatRequest struct {
+	Model           string          `json:"model,omitempty"`
+	Messages        []chatMessage   `json:"messages"`
+	Tools           []chatTool      `json:"tools,omitempty"`
+	Stream          bool            `json:"stream"`
+	StreamOptions   json.RawMessage `json:"stream_options,omitempty"`
+	MaxTokens       int             `json:"max_tokens,omitempty"`
+	Temperature     *float64        `json:"temperature,omitempty"`
+	ReasoningEffort string          `json:"reasoning_effort,omitempty"`
+	Reasoning       *reasoning      `json:"reasoning,omitempty"`
+	ResponseFormat  *chatFormat     `json:"response_format,omitempty"`
+}
+
+type reasoning struct {
+	Effort string `json:"effort"`
+}
+
+type chatFormat struct {
+	Type   string  `json:"type"`
+	Schema *schema `json:"json_schema"`
+}
+
+type chatTool struct {
+	Type     string `json:"type"`
+	Function tool   `json:"function"`
+}
+
+type chatMessage struct {
+	Role             string            `json:"role"`
+	Content          any               `json:"content"` // a string, or []chatPart
+	ToolCalls        []chatCall        `json:"tool_calls,omitempty"`
+	ToolCallID       string            `json:"tool_call_id,omitempty"`
+	ReasoningDetails []json.RawMessage `json:"reasoning_details,omitempty"`
+}
+
+type chatPart struct {
+	Type  string            `json:"type"`
+	Text  string            `json:"text,omitempty"`
+	Image map[string]string `json:"image_url,omitempty"`
+	File  map[string]string `json:"file,omitempty"`
+	Audio *chatAudio        `json:"input_audio,omitempty"`
+}
+
+type chatAudio struct {
+	Data   []byte `json:"data"`
+	Format string `json:"format"`
+}
+
+type chatCall struct {
+	ID       string `json:"id"`
+	Type     string `json:"type"`
+	Function struct {
+		Name      string `json:"name"`
+		Arguments string `json:"arguments"`
+	} `json:"function"`
+	ExtraContent json.RawMessage `json:"extra_content,omitempty"`
+}
+
+// unsignedThought is what Google documents for a call that its model did not sign.
+const unsignedThought = `{"google":{"thought_signature":"skip_thought_signature_validator"}}`
+
+const pdfName = "attachment.pdf"
+
+func (c *Client) askChat(ctx context.Context, r *request, reply *reply) error {
+	return c.post(ctx, r.call("chat/completions", reply), c.chatRequest(r), func(body *body) error {
+		return readChat(body, reply)
+	})
+}
+
+func (c *Client) chatRequest(r *request) chatRequest {
+	out := chatRequest{Model: r.model, Stream: !c.endpoint.NoStream, MaxTokens: r.maxTokens, Temperature: r.temperature}
+	if r.system != "" {
+		out.Messages = append(out.Messages, chatMessage{Role: "system", Content: r.system})
+	}
+	for _, turn := range r.turns {
+		out.Messages = append(out.Messages, c.chatMessages(r.model, turn)...)
+	}
+	for _, tool := range r.tools {
+		out.Tools = append(out.Tools, chatTool{"function", tool})
+	}
+	if out.Stream && c.profile.streamUsage {
+		out.StreamOptions = json.RawMessage(`{"include_usage":true}`)
+	}
+	if effort := c.endpoint.ReasoningEffort; effort != "" && c.endpoint.Service == OpenRouter {
+		out.Reasoning = &reasoning{effort}
+	} else {
+		out.ReasoningEffort = effort
+	}
+	if r.schema != nil {
+		out.ResponseFormat = &chatFormat{"json_schema", r.schema}
+	}
+	return out
+}
+
+// chatMessages returns the turn's message, followed by the results of its calls.
+func (c *Client) chatMessages(model string, t turn) []chatMessage {
+	message := chatMessage{Role: t.role(), Content: t.text, ReasoningDetails: c.echoes.forTurn(model, t)}
+	if len(t.attachments) > 0 {
+		message.Content = chatParts(t)
+	}
+	var results []chatMessage
+	for i, call := range t.calls {
+		sent := chatCall{ID: call.id, Type: "function", ExtraContent: c.echoes.forCall(model, call).ofCall}
+		sent.Function.Name, sent.Function.Arguments = call.name, call.arguments
+		if i == 0 && sent.ExtraContent == nil && c.endpoint.Service == Gemini {
+			sent.ExtraContent = json.RawMessage(unsignedThought)
+		}
+		message.ToolCalls = append(message.ToolCalls, sent)
+		results = append(results, chatMessage{Role: "tool", ToolCallID: call.id, Content: call.result})
+	}
+	return append([]chatMessage{message}, results...)
+}
+
+func chatParts(t turn) []chatPart {
+	var parts []chatPart
+	if t.text != "" {
+		parts = append(parts, chatPart{Type: "text", Text: t.text})
+	}
+	for _, attachment := range t.attachments {
+		switch mediumOf(attachment) {
+		case image:
+			parts = append(parts, chatPart{Type: "image_url", Image: map[string]string{"url": attachment.String()}})
+		case pdf:
+			parts = append(parts, chatPart{Type: "file", File: map[string]string{"filename": pdfName, "file_data": attachment.String()}})
+		case sound:
+			parts = append(parts, chatPart{Type: "input_audio", Audio: &chatAudio{attachment.Data, audioFormat(attachment.MIMEType)}})
+		}
+	}
+	return parts
+}

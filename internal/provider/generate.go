@@ -1,0 +1,173 @@
+package provider
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"math"
+
+	"github.com/tmc/langchaingo/llms"
+)
+
+var _ llms.Model = (*Client)(nil)
+
+// request is one chat call, redacted and in no service's form yet.
+type request struct {
+	conversation
+	model       string
+	tools       []tool
+	schema      *schema
+	maxTokens   int
+	temperature *float64
+}
+
+type tool struct {
+	Name        string          `json:"name"`
+	Description string          `json:"description,omitempty"`
+	Parameters  json.RawMessage `json:"parameters"`
+}
+
+type schema struct {
+	Name   string          `json:"name"`
+	Schema json.RawMessage `json:"schema"`
+}
+
+const schemaKey = "nlsh:schema"
+
+// WithSchema asks for a reply in JSON that fits jsonSchema. It binds Ollama and
+// OpenAI when no tools are offered, so the prompt must ask for JSON too and the
+// reply must be checked.
+func WithSchema(name string, jsonSchema json.RawMessage) llms.CallOption {
+	return func(options *llms.CallOptions) {
+		if options.Metadata == nil {
+			options.Metadata = map[string]any{}
+		}
+		options.Metadata[schemaKey] = &schema{name, jsonSchema}
+	}
+}
+
+// Call answers a single prompt.
+func (c *Client) Call(ctx context.Context, prompt string, options ...llms.CallOption) (string, error) {
+	return llms.GenerateFromSinglePrompt(ctx, c, prompt, options...)
+}
+
+// GenerateContent returns exactly one choice, which is empty if the model had
+// nothing to say. Tool calls have distinct ids, and arguments that are as the
+// model wrote them, valid or not. A streaming function is given only text, the
+// same text as the choice's Content.
+func (c *Client) GenerateContent(ctx context.Context, messages []llms.MessageContent, options ...llms.CallOption) (*llms.ContentResponse, error) {
+	settings := llms.CallOptions{Temperature: math.NaN()} // tells "not set" from 0
+	for _, option := range options {
+		option(&settings)
+	}
+	request, err := c.prepare(messages, settings)
+	if err != nil {
+		return nil, err
+	}
+	if err := c.admit(ctx, request); err != nil {
+		return nil, err
+	}
+	reply := &reply{}
+	if stream := settings.StreamingFunc; stream != nil {
+		reply.stream = func(text string) error { return stream(ctx, []byte(text)) }
+	}
+	if err := c.generate(ctx, request, reply); err != nil {
+		return nil, err
+	}
+	c.echoes.keep(request.model, reply)
+	return &llms.ContentResponse{Choices: []*llms.ContentChoice{reply.choice()}}, nil
+}
+
+func (c *Client) generate(ctx context.Context, request *request, reply *reply) error {
+	ask := c.askChat
+	switch c.endpoint.Service {
+	case OpenAI:
+		ask = c.askChat
+	}
+	err := ask(ctx, request, reply)
+	if err == nil || reply.begun() {
+		reply.usage.Calls = 1
+		c.count(reply.usage)
+	}
+	if err = cmp.Or(err, ctx.Err()); err != nil {
+		return err
+	}
+	c.logReply(ctx, reply)
+	return reply.finish()
+}
+
+func (c *Client) prepare(messages []llms.MessageContent, settings llms.CallOptions) (*request, error) {
+	conversation, err := c.conversation(messages)
+	if err != nil {
+		return nil, err
+	}
+	r := &request{
+		conversation: conversation,
+		model:        cmp.Or(settings.Model, c.endpoint.Model),
+		maxTokens:    c.profile.replyTokens,
+		temperature:  c.temperature(settings.Temperature),
+	}
+	if r.holds(image) {
+		r.model = cmp.Or(c.endpoint.VisionModel, r.model)
+	}
+	if settings.MaxTokens > 0 {
+		r.maxTokens = settings.MaxTokens + c.profile.reasoningRoom
+	}
+	if r.tools, err = c.tools(settings.Tools); err != nil {
+		return nil, err
+	}
+	if c.profile.schema && len(r.tools) == 0 {
+		r.schema, _ = settings.Metadata[schemaKey].(*schema)
+	}
+	return r, nil
+}
+
+// temperature puts the user's setting first, then the caller's, then the profile's.
+func (c *Client) temperature(asked float64) *float64 {
+	switch {
+	case c.endpoint.Temperature != nil:
+		return c.endpoint.Temperature
+	case !math.IsNaN(asked) && !c.profile.ownSampling:
+		return &asked
+	case c.profile.greedy:
+		return new(0.0)
+	}
+	return nil
+}
+
+func (c *Client) tools(offered []llms.Tool) ([]tool, error) {
+	var tools []tool
+	for _, offer := range offered {
+		function := offer.Function
+		if function == nil {
+			continue
+		}
+		parameters := []byte(`{"type":"object","properties":{}}`)
+		if function.Parameters != nil {
+			var err error
+			if parameters, err = json.Marshal(function.Parameters); err != nil {
+				return nil, failf(err, "the parameters of the tool %s are not JSON: %v", function.Name, err)
+			}
+		}
+		tools = append(tools, tool{function.Name, c.clean(function.Description), json.RawMessage(c.cleanJSON(string(parameters)))})
+	}
+	return tools, nil
+}
+
+// admit refuses a request of which the service would silently lose a part.
+func (c *Client) admit(ctx context.Context, r *request) error {
+	const bytesPerToken = 4 // generous, so that only what cannot fit is refused
+	size := r.textBytes()
+	for _, tool := range r.tools {
+		size += len(tool.Description) + len(tool.Parameters)
+	}
+	if tokens := size / bytesPerToken; c.profile.silentOverflow && tokens > c.ContextTokens() {
+		return failf(ErrContextFull, "the request takes about %d tokens and %s is set to hold %d; send less, or start again with /new",
+			tokens, r.model, c.ContextTokens())
+	}
+	return c.admitAttachments(ctx, r)
+}
+
+func (r *request) call(path string, reply *reply) call {
+	return call{path: path, model: r.model, tools: len(r.tools) > 0, attachments: len(r.attachments()) > 0, reply: reply}
+}

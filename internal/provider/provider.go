@@ -1,0 +1,84 @@
+// Package provider is nlsh's one door to model, embedding and speech services.
+//
+// Every text that leaves is redacted, bounded and valid UTF-8; images, PDFs and
+// audio are bounded but cannot be redacted. A request goes only to the
+// endpoint's own address, with only the endpoint's own key. A reply that was
+// cut off, failed, filtered or cancelled is an error and never content, though
+// its beginning may already have been streamed. Errors name the cause and the
+// next step, hold no key, and are safe to show on a terminal.
+package provider
+
+import (
+	"cmp"
+	"log/slog"
+	"net/http"
+	"strings"
+	"sync"
+	"time"
+)
+
+// Client talks to one endpoint. It is safe for concurrent use.
+type Client struct {
+	endpoint Endpoint
+	profile  profile
+	redact   func(string) string
+	log      *slog.Logger
+	http     *http.Client
+	backoff  time.Duration // before the first retry
+	echoes   echoes
+
+	mu    sync.Mutex
+	usage Usage
+}
+
+// Usage is what the service has reported. Calls counts chat calls only.
+type Usage struct {
+	Calls, InputTokens, OutputTokens int
+	Cost                             float64 // in US dollars; 0 where the service does not say
+}
+
+// New returns a client without doing any I/O. An empty Name, BaseURL,
+// KeyVariable or Model is taken from the service's defaults.
+func New(endpoint Endpoint, redact func(string) string) *Client {
+	defaults := endpoint.Service.Defaults()
+	endpoint.BaseURL = cmp.Or(endpoint.BaseURL, defaults.BaseURL)
+	endpoint.Name = cmp.Or(endpoint.Name, defaults.Name)
+	endpoint.KeyVariable = cmp.Or(endpoint.KeyVariable, defaults.KeyVariable)
+	endpoint.Model = cmp.Or(endpoint.Model, defaults.Model)
+	endpoint.APIKey = strings.TrimSpace(endpoint.APIKey)
+	return &Client{
+		endpoint: endpoint,
+		profile:  endpoint.profile(),
+		redact:   redact,
+		log:      cmp.Or(endpoint.Logger, slog.New(slog.DiscardHandler)),
+		http:     newHTTPClient(endpoint.local()),
+		backoff:  250 * time.Millisecond,
+	}
+}
+
+// Endpoint returns the endpoint with its defaults filled in.
+func (c *Client) Endpoint() Endpoint { return c.endpoint }
+
+// ContextTokens returns how many tokens a request and its reply may take together.
+func (c *Client) ContextTokens() int {
+	return cmp.Or(c.endpoint.ContextTokens, c.profile.contextTokens)
+}
+
+// Local reports whether the endpoint is on this machine.
+func (c *Client) Local() bool { return c.endpoint.local() }
+
+// Usage returns the running totals.
+func (c *Client) Usage() Usage {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.usage
+}
+
+func (c *Client) count(usage Usage) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.usage.Calls += usage.Calls
+	c.usage.InputTokens += usage.InputTokens
+	c.usage.OutputTokens += usage.OutputTokens
+	c.usage.Cost += usage.Cost
+}
