@@ -1,0 +1,197 @@
+package redact
+
+import "strings"
+
+// vendorPrefixes lists, by first byte, how the tokens of well-known services
+// start. To add a service, add its prefix here and a row to the tests.
+func vendorPrefixes(first byte) string {
+	switch first {
+	case 'A':
+		return "AIza AGE-SECRET-KEY-1 ATATT ATBB AKCp ABSK"
+	case 'C':
+		return "CCIPAT_ CFPAT- CLOJARS_"
+	case 'E':
+		return "EAAA EAAB EAAC EAAG"
+	case 'F':
+		return "FLWSECK"
+	case 'G':
+		return "GOCSPX- GR1348941"
+	case 'H':
+		return "HRKU-"
+	case 'L':
+		return "LTAI"
+	case 'N':
+		return "NRAK- NRII-"
+	case 'P':
+		return "PMAK-"
+	case 'S':
+		return "SG. SWMTKN-1-"
+	case 'a':
+		return "api_org_ apify_api_ access-sandbox- access-production-"
+	case 'b':
+		return "bkua_"
+	case 'c':
+		return "csk- cmVmdGtu"
+	case 'd':
+		return "dop_v1_ doo_v1_ dor_v1_ dckr_pat_ dckr_oat_ dapi dp.pt. dp.st. dp.sa. dt0c01."
+	case 'f':
+		return "figd_ fo1_ fm2_ fw_"
+	case 'g':
+		return "ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- glptt- glrt- gldt- glcbt- gloas- glsa_ glc_ gsk_"
+	case 'h':
+		return "hf_ hvs. hvb. hvr."
+	case 'k':
+		return "key-"
+	case 'l':
+		return "lin_api_ lsv2_"
+	case 'n':
+		return "npm_ ntn_ nfp_ nvapi- napi_"
+	case 'o':
+		return "ops_eyJ oy2"
+	case 'p':
+		return "pypi- pplx- pscale_tkn_ pscale_pw_ pul- pcsk_ phx_ pat-na1- pat-eu1- pnu_"
+	case 'r':
+		return "rk_live_ rk_test_ r8_ rubygems_ rnd_ re_"
+	case 's':
+		return "sk- sk_ sk.eyJ shpat_ shpss_ shpca_ shppa_ sq0atp- sq0csp- sbp_ sb_secret_ secret_ sntrys_ sntryu_ squ_ sqp_ sqa_ sgp_ sl."
+	case 't':
+		return "tskey- tvly- tfp_"
+	case 'w':
+		return "whsec_"
+	case 'x':
+		return "xoxb- xoxp- xoxa- xoxr- xoxs- xoxe- xoxc- xoxd- xapp- xai- xkeysib- xsmtpsib-"
+	case 'y':
+		return "ya29."
+	}
+	return ""
+}
+
+// token hides the word at start if its shape alone shows it to be a credential.
+func (s *scanner) token(start, end int) {
+	text := s.text
+	if at(text, start-1) == '%' && end-start > 2 && all(text[start:start+2], isHex) {
+		start += 2 // after an escape such as %3D
+	}
+	start = skip(text[:end], start, func(c byte) bool { return c == '-' }) // a removed line of a diff
+	word := text[start:end]
+	switch {
+	case len(word) < 16 && at(text, end) != '.' && at(text, end) != ':':
+	case isAWSKeyID(word):
+		s.hide(start, end)
+		s.awsSecretAfter(end)
+	case strings.HasPrefix(word, "eyJ") && at(text, start-1) != '.':
+		s.jwt(start)
+	case strings.HasPrefix(word, "LS0tLS1CRUdJTi"):
+		s.encodedKey(start)
+	case len(word) == 34 && strings.HasPrefix(word, "SK") && all(word[2:], isHex), // Twilio
+		len(word) >= 35 && len(word) <= 37 && all(word[:32], isHex) && strings.HasPrefix(word[32:], "-us"): // Mailchimp
+		s.hide(start, end)
+	case at(text, end) == ':' && strings.HasPrefix(text[end:], ":AA"): // Telegram
+		id, stop := skipBack(text, end, isDigit), skip(text, end+1, isWord)
+		if end-id >= 8 && stop-end > 30 {
+			s.hide(id, stop)
+		}
+	case word != "" && at(text, start-1) != '.':
+		s.prefixed(start, end)
+		s.discord(start, end)
+	}
+}
+
+func (s *scanner) prefixed(start, end int) {
+	for prefix := range strings.SplitSeq(vendorPrefixes(s.text[start]), " ") {
+		if prefix == "" || !strings.HasPrefix(s.text[start:], prefix) {
+			continue
+		}
+		if strings.Contains(prefix, ".") {
+			end = start + len(strings.TrimRight(s.text[start:skip(s.text, start, isDotted)], "."))
+		}
+		body := s.text[min(start+len(prefix), end):end]
+		// Few other things start with a long prefix, so less is asked of what follows one.
+		sure := len(prefix) >= 4 && len(body) >= 20 && all(body, isAlnum) && some(body, isDigit)
+		if len(body) >= 16 && (sure || random(body)) && !isFileName(s.text, end) {
+			s.hide(start, end)
+			return
+		}
+	}
+}
+
+// isFileName reports whether an extension follows the word that ends at end.
+func isFileName(text string, end int) bool {
+	if at(text, end) != '.' {
+		return false
+	}
+	length := skip(text, end+1, isAlnum) - end - 1
+	return length >= 2 && length <= 4 && isLower(text[end+1])
+}
+
+func isAWSKeyID(word string) bool {
+	return len(word) == 20 && listed(word[:4], " AKIA ASIA ABIA ACCA ") && all(word, isAlnum) && !some(word, isLower)
+}
+
+// awsSecretAfter hides the unlabelled secret that follows a key ID in a CSV
+// file or a list of arguments.
+func (s *scanner) awsSecretAfter(i int) {
+	near := clip(s.text, i, 8)
+	start := skip(near, i, func(c byte) bool { return !isBase64(c) })
+	if end := skip(s.text, start, isBase64); end-start == 40 && random(s.text[start:end]) {
+		s.hide(start, end)
+	}
+}
+
+func (s *scanner) jwt(start int) {
+	token := strings.TrimRight(s.text[start:skip(s.text, start, isDotted)], ".")
+	if len(token) >= 30 && (strings.Count(token, ".") >= 2 || strings.Contains(token, ".eyJ")) {
+		s.hide(start, start+len(token))
+	}
+}
+
+// discord hides a bot token: an encoded user ID, a time and a signature.
+func (s *scanner) discord(start, end int) {
+	text := s.text
+	if n := end - start; n < 24 || n > 28 || !strings.Contains("MNO", text[start:start+1]) || at(text, end) != '.' || at(text, end+7) != '.' {
+		return
+	}
+	if stop := skip(text, end+8, isWord); stop-end-8 >= 27 && random(text[start:stop]) {
+		s.hide(start, stop)
+	}
+}
+
+// passwordHashes hides crypt(3) strings, as in /etc/shadow and .htpasswd. Unlike
+// a checksum, one can be cracked.
+func (s *scanner) passwordHashes() {
+	text, done := s.text, 0
+	for start := range occurrences(text, "$") {
+		idEnd := skip(clip(text, start, 16), start+1, isWord)
+		if start < done || at(text, idEnd) != '$' ||
+			!listed(text[start+1:idEnd], " 1 2a 2b 2x 2y 5 6 7 y gy apr1 argon2i argon2d argon2id scrypt pbkdf2 pbkdf2-sha256 pbkdf2-sha512 P H ") {
+			continue
+		}
+		done = skip(text, idEnd, func(c byte) bool { return isBase64(c) || c == '$' || c == '.' || c == ',' })
+		if done-idEnd >= 22 && random(text[idEnd:done]) {
+			s.hide(start, done)
+		}
+	}
+}
+
+// pgpass hides the last field of host:port:database:user:password.
+func (s *scanner) pgpass() {
+	end := 0
+	for line := range strings.Lines(s.text) {
+		start := end
+		end += len(line)
+		if strings.Count(line, ":") < 4 {
+			continue
+		}
+		fields := strings.SplitN(strings.TrimRight(line, "\r\n"), ":", 5)
+		host, port, password := fields[0], fields[1], fields[4]
+		isName := func(field string) bool { return field == "*" || all(field, isDotted) && some(field, isLetter) }
+		if host == "" || host != "*" && !all(host, isDotted) || !isName(fields[2]) || !isName(fields[3]) {
+			continue
+		}
+		isPort := port == "*" || len(port) >= 4 && len(port) <= 5 && all(port, isDigit)
+		if isPort && !strings.ContainsAny(strings.ReplaceAll(password, `\:`, ""), ": ") && !isReference(password) {
+			start += len(host) + len(port) + len(fields[2]) + len(fields[3]) + 4
+			s.hide(start, start+len(password))
+		}
+	}
+}

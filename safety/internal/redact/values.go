@@ -1,0 +1,96 @@
+package redact
+
+import "strings"
+
+// isReference reports whether a value only stands for a secret: a variable, a
+// template, a mask, or a placeholder of ours.
+func isReference(value string) bool {
+	if value == "" || strings.Contains(value, placeholderPrefix) {
+		return true
+	}
+	first, last := value[0], value[len(value)-1]
+	switch {
+	case first == '$':
+		name := value[1:skip(value, 1, isWord)]
+		// $ecret99! is a password, and $DB_PASS and $pass are variables.
+		return name == "" || !some(name, isLower) || !some(name, isDigit) && len(name)+1 == len(value) || strings.Contains(name, "_") || hasPrefixFold(value, "$env:") || strings.Contains(value, "->")
+	case strings.Contains(value, "${"), strings.Contains(value, "$("), strings.Contains(value, "{{"), strings.HasPrefix(value, "#{"),
+		first == '<' && (last == '>' || !some(value, isDigit)), first == '{' && last == '}', first == '[' && last == ']', first == '(' && last == ')',
+		first == '%' && (last == '%' || len(value) == 2 || value[1] == '('):
+		return true
+	case strings.Trim(value, "*xX.•#-_…") == "", strings.Contains(value, "****"), strings.Contains(value, "xxxxx"), strings.HasSuffix(value, "..."):
+		return true
+	}
+	lower := strings.ToLower(value)
+	for _, prefix := range [...]string{"your_", "your-", "your ", "env:", "file:", "op://", "vault:", "!vault", "!secret", "!ref", "replace_", "replace-", "insert_"} {
+		if strings.HasPrefix(lower, prefix) {
+			return true
+		}
+	}
+	return hasSuffix(lower, "_here -here") || strings.Contains(lower, "redacted")
+}
+
+// isSetting reports whether a value is a switch, a type or a status.
+func isSetting(value string) bool {
+	return listed(strings.ToLower(strings.TrimRight(value, ".,;:!?")), " true false yes no on off none null nil undefined empty unset set not "+
+		"required optional enabled disabled always never auto default prompt ask hidden masked stdin include omit same-origin "+
+		"string str text varchar bytes int integer bool boolean any object secretstr await new require lambda function "+
+		"ok invalid incorrect wrong missing expired failed error denied changed updated unchanged correct valid "+
+		"password secret token bearer basic files compat write read inherit command permission authentication ")
+}
+
+func isPath(value string) bool {
+	for _, prefix := range [...]string{"./", "../", "~/", `C:\`} {
+		if strings.HasPrefix(value, prefix) {
+			return true
+		}
+	}
+	if strings.HasPrefix(value, "/") { // as does one base64 secret in 64
+		return all(value[1:skip(value, 1, isAlnum)], isLower) && strings.Count(value, "/") > 1 || !random(value)
+	}
+	return hasSuffix(value, ".pem .key .json .txt .crt .pub .yaml .yml .env .p12 .gpg")
+}
+
+// isCode reports whether an unquoted value is an expression in a program, such
+// as getpass(), env["X"], self.password or db_password.
+func isCode(value string) bool {
+	end := skip(value, 0, func(c byte) bool { return isAlnum(c) || c == '_' || c == '.' || c == '?' })
+	name := value[:end]
+	if name == "" {
+		return strings.HasPrefix(value, "&") && all(value[1:], isLetter) || value[0] == '{' || value[0] == '['
+	}
+	if some(name, isDigit) && !strings.ContainsAny(name, "._") || random(name) && some(name, isDigit) {
+		return false
+	}
+	if next := at(value, end); next == '(' || next == '[' || next == '<' || strings.HasPrefix(value[end:], "::") {
+		return true
+	}
+	if end < len(value) {
+		return false
+	}
+	return !some(name, isDigit) && (strings.Contains(strings.Trim(name, "."), ".") || classify(name) != ordinary && (!all(name, isLower) || len(name) <= 8))
+}
+
+// isProse reports whether several words are a message, not a passphrase.
+func isProse(value string) bool {
+	for word := range strings.FieldsSeq(strings.ToLower(value)) {
+		if listed(strings.Trim(word, ".,:!()"), " password passwords token secret key must should cannot please enter is are was has not no required invalid "+
+			"failed error incorrect denied found try your characters least updated changed successfully for to of if with "+
+			"string str files used set ") {
+			return true
+		}
+	}
+	return false
+}
+
+// chosen reports whether a word in a sentence looks like a password that
+// someone made up, and not like the next word of the sentence.
+func chosen(word string) bool {
+	if len(word) < 4 || isReference(word) || isPath(word) || isCode(word) || word[0] == '-' || strings.Contains(word, "://") {
+		return false
+	}
+	if all(word, isDigit) {
+		return len(word) >= 6
+	}
+	return some(word, isLetter) && (some(word, isDigit) && len(word) >= 6 || strings.ContainsAny(word[:len(word)-1], "!#$%&*+@^") || random(word))
+}
