@@ -1,0 +1,147 @@
+package safety
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/nlsh-project/nlsh/internal/host"
+	"github.com/nlsh-project/nlsh/safety/internal/snapshot"
+)
+
+// Limits caps what is kept for undo. A zero field takes its default.
+type Limits struct {
+	// SnapshotBytes is the most that is saved for one command: 500 MB.
+	SnapshotBytes int64
+	// StoreBytes is the most that is kept in all, the oldest going first: 5 GB.
+	StoreBytes int64
+	// Age is how long a snapshot is kept: 7 days.
+	Age time.Duration
+}
+
+// Snapshots saves what commands are about to change, and puts it back. Any
+// number of goroutines and processes may use the same folder.
+type Snapshots struct{ store snapshot.Store }
+
+// OpenSnapshots uses the folder dir, which is made on the first save. Paths in
+// leaveAlone, such as the caller's own database, are not saved or restored as
+// part of a working folder.
+func OpenSnapshots(dir string, limits Limits, leaveAlone ...string) *Snapshots {
+	return &Snapshots{snapshot.Store{
+		Dir:           dir,
+		LeaveAlone:    leaveAlone,
+		SnapshotBytes: cmp.Or(limits.SnapshotBytes, 500e6),
+		StoreBytes:    cmp.Or(limits.StoreBytes, 5e9),
+		Age:           cmp.Or(limits.Age, 7*24*time.Hour),
+	}}
+}
+
+// Coverage is how much of a command can be taken back.
+type Coverage int
+
+// The degrees of coverage.
+const (
+	NothingToUndo Coverage = iota
+	FullUndo
+	PartialUndo
+	NoUndo
+)
+
+// String returns "nothing to undo", "full", "partial" or "none".
+func (c Coverage) String() string {
+	return [...]string{"nothing to undo", "full", "partial", "none"}[c]
+}
+
+// Plan is the promise that is made before a command runs.
+type Plan struct {
+	Coverage Coverage
+	// Note says which part cannot be undone, or why none can. It may hold file names.
+	Note string
+
+	local *snapshot.Plan
+}
+
+// Plan works out whether a command could be undone. It changes nothing, and for
+// a safe command it looks at nothing.
+func (s *Snapshots) Plan(ctx context.Context, a Assessment) Plan {
+	if a.Level == Safe {
+		return Plan{}
+	}
+	scope := host.OrProcess(a.scope)
+	if name := scope.Host().Name(); name != "" {
+		return Plan{Coverage: NoUndo, Note: "it runs on " + name + ", and only this machine's files are saved"}
+	}
+	effects := a.effects
+	if a.Unparsed && len(effects.Untracked) == 0 {
+		effects.Untracked = []string{"could not be parsed"}
+	}
+	local := s.store.Plan(ctx, snapshot.Request{
+		Command: a.command, Folder: scope.Dir(), Effects: effects, BlindToLinks: blindToLinks(a, scope.Dialect()),
+	})
+	plan := Plan{Note: strings.Join(local.Gaps, "; "), local: local}
+	switch {
+	case local.Saves && plan.Note == "":
+		plan.Coverage = FullUndo
+	case local.Saves:
+		plan.Coverage = PartialUndo
+	case plan.Note != "":
+		plan.Coverage = NoUndo
+	}
+	return plan
+}
+
+// blindToLinks reports whether a command is sure to act the same when its files
+// have one more hard link, and with it a new change time.
+func blindToLinks(a Assessment, dialect host.Dialect) bool {
+	if dialect == host.Zsh && strings.Contains(a.command, "(") {
+		return false // a glob qualifier can test either
+	}
+	for _, test := range [...]string{"-links", "-ctime", "-cmin", "-cnewer", "-newerc", "-used", "-ls", "-printf"} {
+		if strings.Contains(a.command, test) {
+			return false
+		}
+	}
+	return !slices.ContainsFunc(a.Programs(), func(words []string) bool {
+		if len(words) == 0 {
+			return true
+		}
+		switch path.Base(words[0]) {
+		case "rm", "rmdir", "unlink", "mv", "mkdir", "find", "xargs", "cd", "echo", "printf", "test", "[", "true", "read", "grep":
+			return false
+		}
+		return true
+	})
+}
+
+// Snapshot is what was saved for a command that has yet to finish.
+type Snapshot struct{ pending *snapshot.Pending }
+
+// Save looks at the files afresh and saves them. Call it for every plan, just
+// before the command runs, and Finish afterwards. An error means that nothing
+// was saved. progress may be nil; it is called often, with counts of bytes.
+func (s *Snapshots) Save(ctx context.Context, plan Plan, progress func(done, total int64)) (*Snapshot, error) {
+	if plan.local == nil {
+		return &Snapshot{}, nil
+	}
+	pending, err := s.store.Save(ctx, plan.local, progress)
+	if err != nil {
+		return nil, fmt.Errorf("cannot save for undo: %w", err)
+	}
+	return &Snapshot{pending}, nil
+}
+
+// Finish records what the command changed, whatever its exit status, and drops
+// the snapshot if that is nothing. It does nothing on a nil Snapshot.
+func (s *Snapshot) Finish() error {
+	if s == nil {
+		return nil
+	}
+	if err := s.pending.Finish(); err != nil {
+		return fmt.Errorf("cannot record the changes for undo: %w", err)
+	}
+	return nil
+}
