@@ -1,0 +1,135 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"syscall"
+	"time"
+)
+
+// In WAL mode, synchronous=NORMAL loses nothing when a process dies, and can
+// lose only the last writes when the power fails. The busy timeout is short
+// because SQLite cannot be interrupted in it; use retries.
+const settings = "mode=rw&_txlock=immediate&_pragma=busy_timeout(100)&_pragma=synchronous(NORMAL)" +
+	"&_pragma=foreign_keys(1)&_pragma=secure_delete(1)"
+
+// handle is a connection pool and the file that it is connected to.
+type handle struct {
+	db   *sql.DB
+	file fs.FileInfo
+}
+
+// acquire returns a handle on the file that is at the path now, which another
+// terminal may have replaced. If the file cannot be read, the handle that comes
+// with the error only says which file it was.
+func (s *Store) acquire(ctx context.Context, create bool) (*handle, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.closed {
+		return nil, fs.ErrClosed
+	}
+	file, err := os.Stat(s.path)
+	if err == nil && s.open != nil && os.SameFile(file, s.open.file) {
+		return s.open, nil
+	}
+	_ = s.release() // its file is gone
+	if create && errors.Is(err, fs.ErrNotExist) {
+		file, err = s.create()
+	}
+	if err != nil {
+		return nil, err
+	}
+	if !file.Mode().IsRegular() {
+		return nil, errors.New("not a regular file; move it away")
+	}
+	if file.Mode().Perm()&0o077 != 0 { // as when it was copied from a backup
+		_ = os.Chmod(s.path, file.Mode().Perm()&0o700) // someone else's file is still usable
+	}
+	db, err := sql.Open("sqlite", "file:"+url.PathEscape(s.path)+"?"+settings)
+	if err != nil {
+		return nil, err
+	}
+	if err := migrate(ctx, db, migrations()); err != nil {
+		_ = db.Close()
+		return &handle{file: file}, err
+	}
+	s.open = &handle{db: db, file: file}
+	return s.open, nil
+}
+
+func (s *Store) release() error {
+	if s.open == nil {
+		return nil
+	}
+	db := s.open.db
+	s.open = nil
+	return db.Close()
+}
+
+// create makes the empty file itself, because SQLite would let others read it.
+// SQLite gives its log files the same mode.
+func (s *Store) create() (fs.FileInfo, error) {
+	if err := os.MkdirAll(filepath.Dir(s.path), 0o700); err != nil {
+		return nil, err
+	}
+	unlock, err := s.lockFolder()
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
+	if file, err := os.Stat(s.path); err == nil {
+		return file, nil // another terminal was first
+	}
+	// A terminal may still map the index of a file that was deleted under it.
+	_ = os.Remove(s.path + "-shm")
+	file, err := os.OpenFile(s.path, os.O_CREATE|os.O_WRONLY, 0o600)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return file.Stat()
+}
+
+// setAside renames a damaged file and its logs, and says so.
+func (s *Store) setAside(damaged fs.FileInfo) error {
+	unlock, err := s.lockFolder()
+	if err != nil {
+		return err
+	}
+	if now, err := os.Stat(s.path); err != nil || !os.SameFile(now, damaged) {
+		unlock()
+		return nil // another terminal was first
+	}
+	aside := s.path + ".damaged-" + time.Now().Format("20060102-150405.000000")
+	for _, suffix := range []string{"-wal", "-shm"} {
+		_ = os.Rename(s.path+suffix, aside+suffix) // there may be none
+	}
+	err = os.Rename(s.path, aside)
+	unlock()
+	if err == nil {
+		s.warn(fmt.Sprintf("%s was damaged and is now %s; history and the cache start afresh", s.path, aside))
+	}
+	return err
+}
+
+// lockFolder keeps other terminals from creating or renaming the file meanwhile.
+func (s *Store) lockFolder() (unlock func(), err error) {
+	folder, err := os.Open(filepath.Dir(s.path))
+	if err != nil {
+		return nil, err
+	}
+	// The lock only narrows a rare race, so go on without it where the file
+	// system has none or its holder is suspended.
+	for deadline := time.Now().Add(time.Second); time.Now().Before(deadline); time.Sleep(time.Millisecond) {
+		if err := syscall.Flock(int(folder.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); !errors.Is(err, syscall.EWOULDBLOCK) {
+			break
+		}
+	}
+	return func() { _ = folder.Close() }, nil
+}
