@@ -12,6 +12,11 @@ import (
 // maxAttachmentBytes is for one request. In base64 it stays under Anthropic's 32 MB.
 const maxAttachmentBytes = 20 << 20
 
+const (
+	pdfType = "application/pdf"
+	pdfName = "attachment.pdf"
+)
+
 type medium int
 
 const (
@@ -25,7 +30,7 @@ func mediumOf(attachment llms.BinaryContent) medium {
 	switch mime := attachment.MIMEType; {
 	case strings.HasPrefix(mime, "image/"):
 		return image
-	case mime == "application/pdf":
+	case mime == pdfType:
 		return pdf
 	case strings.HasPrefix(mime, "audio/"):
 		return sound

@@ -45,12 +45,13 @@ func (b *body) isStream() bool {
 // events yields the data of each server-sent event.
 func (b *body) events() iter.Seq2[[]byte, error] {
 	return func(yield func([]byte, error) bool) {
+		first, _ := b.Peek(1) // an error comes again with the next read
+		foreign := len(first) > 0 && first[0] != ':'
 		// Not every server ends its last event with a blank line.
 		terminated := io.MultiReader(b, strings.NewReader("\n\n"))
 		decoder := ssestream.NewDecoder(&http.Response{Body: io.NopCloser(terminated)})
-		none := true
 		for decoder.Next() {
-			none = false
+			foreign = false
 			data := bytes.TrimSpace(decoder.Event().Data)
 			if decoder.Event().Type == "error" {
 				yield(nil, parseRefusal(0, data))
@@ -63,7 +64,7 @@ func (b *body) events() iter.Seq2[[]byte, error] {
 		}
 		if err := decoder.Err(); err != nil {
 			yield(nil, err)
-		} else if none {
+		} else if foreign {
 			yield(nil, errNotUnderstood)
 		}
 	}

@@ -40,6 +40,7 @@ type chatMessage struct {
 	ToolCalls        []chatCall        `json:"tool_calls,omitempty"`
 	ToolCallID       string            `json:"tool_call_id,omitempty"`
 	ReasoningDetails []json.RawMessage `json:"reasoning_details,omitempty"`
+	ReasoningContent string            `json:"reasoning_content,omitempty"`
 }
 
 type chatPart struct {
@@ -67,8 +68,6 @@ type chatCall struct {
 
 // unsignedThought is what Google documents for a call that its model did not sign.
 const unsignedThought = `{"google":{"thought_signature":"skip_thought_signature_validator"}}`
-
-const pdfName = "attachment.pdf"
 
 func (c *Client) askChat(ctx context.Context, r *request, reply *reply) error {
 	return c.post(ctx, r.call("chat/completions", reply), c.chatRequest(r), func(body *body) error {
@@ -103,7 +102,8 @@ func (c *Client) chatRequest(r *request) chatRequest {
 
 // chatMessages returns the turn's message, followed by the results of its calls.
 func (c *Client) chatMessages(model string, t turn) []chatMessage {
-	message := chatMessage{Role: t.role(), Content: t.text, ReasoningDetails: c.echoes.forTurn(model, t)}
+	echo := c.echoes.forTurn(model, t)
+	message := chatMessage{Role: t.role(), Content: t.text, ReasoningDetails: joinReasoning(echo.ofMessage), ReasoningContent: echo.reasoning}
 	if len(t.attachments) > 0 {
 		message.Content = chatParts(t)
 	}

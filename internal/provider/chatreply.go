@@ -27,6 +27,7 @@ type chatDelta struct {
 	Refusal          string
 	ToolCalls        []chatFragment    `json:"tool_calls"`
 	ReasoningDetails []json.RawMessage `json:"reasoning_details"`
+	ReasoningContent string            `json:"reasoning_content"`
 }
 
 // chatFragment is a tool call or a piece of one.
@@ -101,6 +102,7 @@ func (d *chatDelta) addTo(r *reply, whole bool) error {
 		r.stop = "refusal"
 	}
 	r.echo = append(r.echo, d.ReasoningDetails...)
+	r.reasoning = append(r.reasoning, d.ReasoningContent...)
 	for _, fragment := range d.ToolCalls {
 		if err := fragment.addTo(r, whole); err != nil {
 			return err

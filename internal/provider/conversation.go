@@ -2,8 +2,11 @@ package provider
 
 import (
 	"crypto/rand"
+	"crypto/sha256"
+	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/dustin/go-humanize"
 	"github.com/tmc/langchaingo/llms"
@@ -147,6 +150,16 @@ func paragraphs(first, second string) string {
 		return first + second
 	}
 	return first + "\n\n" + second
+}
+
+// plainID is the call's id in the form that OpenAI and Anthropic insist on,
+// which an id from another service may not have.
+func (a answeredCall) plainID() string {
+	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
+	if len(a.id) <= 64 && strings.Trim(a.id, plain) == "" {
+		return a.id
+	}
+	return fmt.Sprintf("call_%.12x", sha256.Sum256([]byte(a.id)))
 }
 
 func freshID() string { return "call_" + rand.Text() }

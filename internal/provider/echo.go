@@ -3,7 +3,11 @@ package provider
 import (
 	"encoding/json"
 	"slices"
+	"strings"
 	"sync"
+
+	"github.com/tidwall/gjson"
+	"github.com/tidwall/sjson"
 )
 
 // maxEchoes is far more calls than one request makes, and services check only the current one.
@@ -21,15 +25,17 @@ type echo struct {
 	model, id, arguments string
 
 	ofMessage []json.RawMessage
+	reasoning string
 	ofCall    json.RawMessage
 }
 
 func (e *echoes) keep(model string, r *reply) {
+	reasoning := string(r.reasoning)
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	for _, call := range r.calls {
-		if len(r.echo) > 0 || len(call.echo) > 0 {
-			e.kept = append(e.kept, echo{model, call.id, string(call.arguments), r.echo, call.echo})
+		if len(r.echo) > 0 || reasoning != "" || len(call.echo) > 0 {
+			e.kept = append(e.kept, echo{model, call.id, string(call.arguments), r.echo, reasoning, call.echo})
 		}
 	}
 	e.kept = slices.Delete(e.kept, 0, max(0, len(e.kept)-maxEchoes))
@@ -51,9 +57,45 @@ func (e *echoes) forCall(model string, call answeredCall) echo {
 	return found
 }
 
-func (e *echoes) forTurn(model string, t turn) []json.RawMessage {
+func (e *echoes) forTurn(model string, t turn) echo {
 	if len(t.calls) == 0 {
-		return nil
+		return echo{}
 	}
-	return e.forCall(model, t.calls[0]).ofMessage
+	return e.forCall(model, t.calls[0])
+}
+
+// joinReasoning puts together the fragments in which OpenRouter streams a
+// thought. Its signature covers the whole text, so fragments would be refused.
+func joinReasoning(fragments []json.RawMessage) []json.RawMessage {
+	var thoughts []json.RawMessage
+	for len(fragments) > 0 {
+		length := 1
+		for length < len(fragments) && continuesThought(fragments[length-1], fragments[length]) {
+			length++
+		}
+		thoughts, fragments = append(thoughts, joinThought(fragments[:length])), fragments[length:]
+	}
+	return thoughts
+}
+
+func continuesThought(earlier, later json.RawMessage) bool {
+	a, b := gjson.ParseBytes(earlier), gjson.ParseBytes(later)
+	kind := a.Get("type").Str
+	return (kind == "reasoning.text" || kind == "reasoning.summary") && kind == b.Get("type").Str &&
+		a.Get("index").Raw == b.Get("index").Raw && a.Get("signature").Str == ""
+}
+
+// joinThought gives the whole text to the last fragment, which holds the signature.
+func joinThought(fragments []json.RawMessage) json.RawMessage {
+	last := fragments[len(fragments)-1]
+	if len(fragments) == 1 {
+		return last
+	}
+	field := strings.TrimPrefix(gjson.GetBytes(last, "type").Str, "reasoning.")
+	var text strings.Builder
+	for _, fragment := range fragments {
+		text.WriteString(gjson.GetBytes(fragment, field).Str)
+	}
+	joined, _ := sjson.SetBytes(last, field, text.String()) // fails only on a bad path
+	return joined
 }

@@ -82,9 +82,15 @@ func (c *Client) generate(ctx context.Context, request *request, reply *reply) e
 	ask := c.askChat
 	switch c.endpoint.Service {
 	case OpenAI:
-		ask = c.askChat
+		ask = c.askResponses
+	case Anthropic:
+		ask = c.askAnthropic
 	}
 	err := ask(ctx, request, reply)
+	if err == nil && !reply.begun() && stopError(reply.stop) == nil && c.profile.warmsUp {
+		reply.restart()
+		err = ask(ctx, request, reply)
+	}
 	if err == nil || reply.begun() {
 		reply.usage.Calls = 1
 		c.count(reply.usage)
@@ -93,6 +99,9 @@ func (c *Client) generate(ctx context.Context, request *request, reply *reply) e
 		return err
 	}
 	c.logReply(ctx, reply)
+	if c.profile.silentOverflow && reply.usage.InputTokens == c.ContextTokens() { // the only sign of a shortened prompt
+		return failf(ErrContextFull, "the request did not fit the %d tokens of %s; send less, or start again with /new", c.ContextTokens(), request.model)
+	}
 	return reply.finish()
 }
 

@@ -6,6 +6,12 @@
 // cut off, failed, filtered or cancelled is an error and never content, though
 // its beginning may already have been streamed. Errors name the cause and the
 // next step, hold no key, and are safe to show on a terminal.
+//
+// A chat call is first put in a form that no service would refuse
+// (conversation.go), then written for one of three APIs: Chat Completions,
+// OpenAI's Responses or Anthropic's Messages. All share one transport and one
+// judge of whether a reply is whole (reply.go). Of the openai-go SDK only the
+// event decoder is used, because its client adds milliseconds to every start.
 package provider
 
 import (

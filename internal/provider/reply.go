@@ -19,13 +19,15 @@ const (
 type reply struct {
 	stream func(text string) error
 
-	thoughts thoughtFilter
-	text     strings.Builder
-	calls    []*toolCall
-	size     int               // bytes of text and arguments so far
-	echo     []json.RawMessage // what the service wants back with these calls
-	stop     string            // the service's reason for stopping
-	usage    Usage
+	thoughts  thoughtFilter
+	text      strings.Builder
+	calls     []*toolCall
+	calling   bool              // a call has started, though it may not be in calls yet
+	size      int               // bytes of text and arguments so far
+	echo      []json.RawMessage // what the service wants back with these calls
+	reasoning []byte            // likewise, from servers that reason in plain text
+	stop      string            // the service's reason for stopping
+	usage     Usage
 }
 
 type toolCall struct {
@@ -36,7 +38,9 @@ type toolCall struct {
 }
 
 // begun reports whether the model has produced anything, after which a request is not repeated.
-func (r *reply) begun() bool { return r.size > 0 || len(r.calls) > 0 }
+func (r *reply) begun() bool { return r.size > 0 || r.calling }
+
+func (r *reply) restart() { *r = reply{stream: r.stream} }
 
 func (r *reply) addText(text string) error {
 	if err := r.grow(len(text)); err != nil {
@@ -49,7 +53,7 @@ func (r *reply) addCall(call *toolCall) error {
 	if len(r.calls) == maxReplyCalls {
 		return failf(ErrCutOff, "the reply held more than %d tool calls and was dropped; try again", maxReplyCalls)
 	}
-	r.calls = append(r.calls, call)
+	r.calls, r.calling = append(r.calls, call), true
 	return r.grow(len(call.arguments))
 }
 
@@ -65,7 +69,10 @@ func (r *reply) show(text string) error {
 	if text == "" || r.stream == nil {
 		return nil
 	}
-	return r.stream(text)
+	if err := r.stream(text); err != nil {
+		return &failure{err.Error(), err} // the caller's own, so neither retried nor reworded
+	}
+	return nil
 }
 
 // finish decides whether the reply is whole, and completes it if so.

@@ -92,6 +92,7 @@ type profile struct {
 	ownSampling    bool // a caller's temperature is refused or harms reasoning
 	greedy         bool // temperature 0 unless told otherwise
 	schema         bool
+	warmsUp        bool // a first reply may be empty
 	streamUsage    bool // usage has to be asked for
 	pdf, audio     bool
 	firstToken     time.Duration
@@ -102,7 +103,7 @@ func (e Endpoint) profile() profile {
 	p := profile{contextTokens: 128_000, reasoningRoom: 8192, ownSampling: true, firstToken: 3 * time.Minute, idle: time.Minute}
 	switch e.Service {
 	case OpenRouter:
-		p.pdf, p.audio = true, true
+		p.pdf, p.audio, p.warmsUp = true, true, true
 	case OpenAI:
 		p.pdf, p.schema = true, true
 	case Anthropic:

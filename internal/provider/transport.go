@@ -11,6 +11,7 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"net/url"
 	"strconv"
 	"syscall"
 	"time"
@@ -102,7 +103,7 @@ func (c *Client) exchange(ctx context.Context, k call, read func(*body) error) e
 		}
 		backoff *= 4
 		if k.reply != nil {
-			*k.reply = reply{stream: k.reply.stream}
+			k.reply.restart()
 		}
 	}
 }
@@ -112,7 +113,8 @@ func retryAfter(err error, k call) (wait time.Duration, passing bool) {
 		cause := refused.cause(k)
 		return refused.retryAfter, cause == rateLimited || cause == unavailable
 	}
-	return 0, hungUp(err) // as a server does with a connection that has been idle
+	_, unanswered := errors.AsType[*url.Error](err)
+	return 0, unanswered && hungUp(err) // as a server does with a connection that has been idle
 }
 
 func hungUp(err error) bool {
@@ -158,7 +160,7 @@ func (c *Client) send(ctx context.Context, k call) (*http.Response, error) {
 		return nil, err
 	}
 	c.setHeaders(request.Header, k)
-	if k.contentType == jsonType && c.log.Enabled(ctx, slog.LevelDebug) {
+	if k.contentType == jsonType && !k.attachments && c.log.Enabled(ctx, slog.LevelDebug) {
 		c.log.DebugContext(ctx, "model request", "path", k.path, "body", shorten(string(k.payload), maxErrorBytes))
 	}
 	start := time.Now()
