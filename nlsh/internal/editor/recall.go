@@ -63,6 +63,8 @@ func (s *session) historyCommand(pressed binding) bool {
 		if s.purpose != asking {
 			s.search = &search{from: s.recall, text: b.text()}
 		}
+	case "insert-last-argument", "yank-last-arg", "vi-yank-arg":
+		s.insertLastWord()
 	case "vi-search-again":
 		direction := older
 		if pressed.keys == "N" {

@@ -32,6 +32,7 @@ type session struct {
 	menu       *menu   // set while completions are listed
 	notice     string  // shown below the line until the next key
 	operator   string  // the vi command that is waiting for a motion
+	lastWord   lastWord
 	overwrite  bool
 	macroDepth int
 

@@ -64,7 +64,8 @@ func (b *engine) applyOperator(operator, motion string) {
 			b.Cursor().Set(to)
 		}
 	case strings.Contains(motion, "select-"), motion == "vi-end-word", motion == "vi-end-bigword",
-		from < to && (motion == "vi-match" || strings.HasPrefix(motion, "vi-find-next-")):
+		from < to && (motion == "vi-match" || motion == "vi-find-next-char"),
+		motion == "vi-find-next-char-skip" && strings.HasPrefix(b.text()[b.offset(b.nextCharacter()):], b.lastFind.target):
 		b.Selection().Visual(false) // these include the character that they land on
 	}
 	b.run(operator, "", "")
