@@ -1,0 +1,215 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tmc/langchaingo/llms"
+
+	"github.com/nlsh-project/nlsh/internal/clip"
+	"github.com/nlsh-project/nlsh/internal/filetool"
+	"github.com/nlsh-project/nlsh/internal/host"
+)
+
+const (
+	runShell = "run_shell"
+
+	maxResultBytes  = 20 << 10
+	maxCommandBytes = 128 << 10
+	maxMistakes     = 3
+	maxCallsAtOnce  = 16
+)
+
+// ErrDeclined, returned by a Tool or by Agent.Permit, ends the request.
+var ErrDeclined = errors.New("the user declined")
+
+// Tool is something that the model can call.
+type Tool struct {
+	Name, Description string
+	// Parameters is the JSON Schema of the arguments.
+	Parameters json.RawMessage
+	// Call's result, or its error, is sent to the model.
+	Call func(ctx context.Context, arguments json.RawMessage) (string, error)
+}
+
+// tools lists what is on offer. run_shell has no Call: its outcome steers the loop.
+func (x *exchange) tools() []Tool {
+	tools := []Tool{{
+		Name:        runShell,
+		Description: "Run a command in the user's shell, once they approve it.",
+		Parameters: json.RawMessage(`{"type":"object","properties":{"command":{"type":"string"},` +
+			`"explanation":{"type":"string","description":"One short sentence"},` +
+			`"done":{"type":"boolean","description":"True if success finishes the request"},` +
+			`"plan":{"type":"array","items":{"type":"string"},"description":"Long tasks only: steps left, this one first"}},` +
+			`"required":["command"]}`),
+	}}
+	if x.Permit != nil {
+		tools = append(tools, Tool{
+			Name:        "read_file",
+			Description: "Read a text file.",
+			Parameters: json.RawMessage(`{"type":"object","properties":{"path":{"type":"string"},` +
+				`"start_line":{"type":"integer"},"end_line":{"type":"integer"}},"required":["path"]}`),
+			Call: x.fileTool("Reading", func(at place) (string, error) {
+				return filetool.Read(x.scope.Host(), at.Path, at.StartLine, at.EndLine)
+			}),
+		}, Tool{
+			Name:        "list_directory",
+			Description: "List a folder.",
+			Parameters:  json.RawMessage(`{"type":"object","properties":{"path":{"type":"string"}},"required":["path"]}`),
+			Call:        x.fileTool("Listing", func(at place) (string, error) { return filetool.List(x.scope.Host(), at.Path) }),
+		})
+	}
+	return slices.DeleteFunc(append(tools, x.Tools...), func(tool Tool) bool {
+		return x.Offer != nil && !x.Offer(tool.Name)
+	})
+}
+
+func (x *exchange) definitions() []llms.Tool {
+	var definitions []llms.Tool
+	for _, tool := range x.tools() {
+		definitions = append(definitions, llms.Tool{
+			Type:     "function",
+			Function: &llms.FunctionDefinition{Name: tool.Name, Description: tool.Description, Parameters: tool.Parameters},
+		})
+	}
+	return definitions
+}
+
+type place struct {
+	Path      string `json:"path"`
+	StartLine int    `json:"start_line"`
+	EndLine   int    `json:"end_line"`
+}
+
+func (x *exchange) fileTool(doing string, read func(place) (string, error)) func(context.Context, json.RawMessage) (string, error) {
+	return func(ctx context.Context, arguments json.RawMessage) (string, error) {
+		var at place
+		if err := json.Unmarshal(arguments, &at); err != nil {
+			return "", err
+		}
+		name := cmp.Or(at.Path, ".")
+		at.Path = host.Abs(x.scope, name)
+		if err := x.Permit(ctx, at.Path); err != nil {
+			return "", err
+		}
+		x.remark(doing + " " + name)
+		return read(at)
+	}
+}
+
+// result is what one tool call tells the model and the loop.
+type result struct {
+	text string
+	done bool // the request is finished, unless further calls came with this one
+	stop bool // the request is over
+	redo bool // further calls rest on something that did not happen
+}
+
+// act answers every call in a reply and reports whether the request is over.
+func (x *exchange) act(ctx context.Context, reply *llms.ContentChoice) (finished bool) {
+	calls := reply.ToolCalls[:min(len(reply.ToolCalls), maxCallsAtOnce)]
+	message := llms.MessageContent{Role: llms.ChatMessageTypeAI}
+	if reply.Content != "" {
+		message.Parts = append(message.Parts, llms.TextPart(reply.Content))
+	}
+	for _, call := range calls {
+		message.Parts = append(message.Parts, call)
+	}
+	x.steps = append(x.steps, message)
+	if !x.streamed {
+		x.remark(reply.Content)
+	}
+
+	var latest result
+	x.succeeded = false
+	x.mistakes++ // any usable call resets it
+	unusable := false
+	for _, call := range calls {
+		text := "Not run, because an earlier call did not succeed."
+		if !latest.stop && !latest.redo && ctx.Err() == nil {
+			var err error
+			if latest, err = x.call(ctx, call); err != nil {
+				latest.text, unusable = "Error: "+err.Error(), true
+			} else {
+				x.mistakes = 0
+			}
+			text = latest.text
+		}
+		x.steps = append(x.steps, llms.MessageContent{Role: llms.ChatMessageTypeTool, Parts: []llms.ContentPart{
+			llms.ToolCallResponse{ToolCallID: call.ID, Name: call.FunctionCall.Name, Content: clip.Middle(text, maxResultBytes)},
+		}})
+	}
+	return latest.stop || latest.done && !unusable
+}
+
+// call makes one tool call. An error means that the call itself was unusable.
+func (x *exchange) call(ctx context.Context, call llms.ToolCall) (result, error) {
+	tools := x.tools()
+	index := slices.IndexFunc(tools, func(tool Tool) bool { return tool.Name == call.FunctionCall.Name })
+	arguments := json.RawMessage(cmp.Or(strings.TrimSpace(call.FunctionCall.Arguments), "{}"))
+	switch {
+	case index < 0:
+		return result{}, fmt.Errorf("there is no tool named %q", call.FunctionCall.Name)
+	case !json.Valid(arguments):
+		return result{}, errors.New("the arguments are not valid JSON")
+	case tools[index].Call == nil:
+		return x.runShell(ctx, call.ID, arguments)
+	}
+	text, err := tools[index].Call(ctx, arguments)
+	if err != nil {
+		return result{text: "Error: " + err.Error(), stop: errors.Is(err, ErrDeclined)}, nil
+	}
+	x.succeeded = true
+	return result{text: cmp.Or(text, "[no output]")}, nil
+}
+
+func (x *exchange) runShell(ctx context.Context, callID string, arguments json.RawMessage) (result, error) {
+	var proposal Proposal
+	// A field of the wrong type is skipped, and only the command is required.
+	_ = json.Unmarshal(arguments, &proposal)
+	proposal.Command = unfence(proposal.Command)
+	if err := checkCommand(proposal.Command); err != nil {
+		return result{}, err
+	}
+
+	outcome := x.Propose(ctx, proposal)
+	x.succeeded = outcome.Ran != nil && outcome.Retry == ""
+	if outcome.Ran == nil {
+		return result{text: "Not run. " + cmp.Or(outcome.Retry, "The user declined it."), redo: true, stop: outcome.Retry == ""}, nil
+	}
+	x.memory.observe(*outcome.Ran, callID)
+	text := outcome.Ran.result(maxResultBytes)
+	if outcome.Ran.Text != proposal.Command {
+		text = "This ran instead: " + outcome.Ran.Text + "\n" + text
+	}
+	if outcome.Retry != "" {
+		return result{text: text + "\n" + outcome.Retry, redo: true}, nil
+	}
+	return result{text: text, done: proposal.Done, stop: outcome.Stop}, nil
+}
+
+func checkCommand(command string) error {
+	switch {
+	case command == "":
+		return errors.New("command is required, as a string")
+	case strings.ContainsRune(command, 0):
+		return errors.New("a command cannot hold a NUL byte")
+	case len(command) > maxCommandBytes:
+		return errors.New("the command is over 128 KiB")
+	}
+	return nil
+}
+
+// result words how a command ended, with up to limit bytes of its output.
+func (c Command) result(limit int) string {
+	status := fmt.Sprintf("[exit %d]", c.Status)
+	if output := strings.TrimRight(c.Output, "\n"); output != "" && !c.Private && limit > 0 {
+		return clip.Middle(output, limit) + "\n" + status
+	}
+	return status
+}

@@ -1,0 +1,165 @@
+// Package config reads nlsh's settings. The layers, lowest first, are the
+// defaults, config.yml, config.d/*.yml, a trusted project's .nlsh/config.yml,
+// the env file, the environment and the flags.
+//
+// A mistake never stops loading: it is skipped and listed in Config.Problems.
+package config
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/joho/godotenv"
+
+	"github.com/nlsh-project/nlsh/internal/host"
+	"github.com/nlsh-project/nlsh/internal/spelling"
+)
+
+// Sources says where to look.
+type Sources struct {
+	Environ []string
+	// Dir is the working folder, from which a project is looked for; "" looks for none.
+	Dir string
+	// File replaces config.yml, and EnvFile the .env beside it. Each must exist.
+	File, EnvFile string
+	// Provider, Model and Agent are the flags of those names.
+	Provider, Model, Agent string
+}
+
+// Config is the result of loading.
+type Config struct {
+	Settings
+	Paths Paths
+	// File is the config.yml that Set writes to.
+	File string
+	// Project is the folder that holds .nlsh, or "".
+	Project string
+	// Untrusted lists the project's files that were left out.
+	Untrusted []string
+	// Problems are the mistakes, each with its file and line.
+	Problems []error
+
+	sources Sources
+	env     map[string]string // the environment over the env file
+	envFile map[string]string
+	origins map[string]string // by dotted key
+}
+
+// Load reads every layer.
+func Load(sources Sources) *Config {
+	c := &Config{Settings: defaults(), sources: sources, env: host.Variables(sources.Environ), origins: map[string]string{}}
+	c.Paths = FindPaths(c.Getenv)
+	c.File = cmp.Or(sources.File, filepath.Join(c.Paths.Config, "config.yml"))
+	c.readEnvFile()
+
+	c.readLayer(layer{file: c.File, optional: sources.File == ""})
+	extras, _ := fs.Glob(folder(c.File), "config.d/*.yml") // the pattern is valid
+	for _, extra := range extras {
+		c.readLayer(layer{file: filepath.Join(filepath.Dir(c.File), extra)})
+	}
+	if c.Project = c.FindProject(sources.Dir); c.Project != "" {
+		mode := c.Policy.Mode
+		c.readLayer(layer{file: filepath.Join(c.Project, projectFolder, "config.yml"), optional: true, project: true})
+		if stricter := Stricter(mode, c.Policy.Mode); stricter != c.Policy.Mode {
+			c.problem(c.origins["policy.mode"], "a project cannot loosen policy.mode; remove it")
+			c.Policy.Mode = stricter
+			delete(c.origins, "policy.mode")
+		}
+	}
+
+	c.override("shell", &c.Shell, "NLSH_SHELL", "")
+	c.override("provider", &c.Provider, "", sources.Provider)
+	c.override("agent", &c.Agent, "", sources.Agent)
+	c.override("model", &c.Model, "NLSH_MODEL", sources.Model)
+	c.override("embedding_model", &c.EmbeddingModel, "NLSH_EMBEDDING_MODEL", "")
+	c.override("voice.model", &c.Voice.Model, "NLSH_VOICE_MODEL", "")
+	return c
+}
+
+// Getenv looks in the environment, then in the env file.
+func (c *Config) Getenv(name string) string { return cmp.Or(c.env[name], c.envFile[name]) }
+
+// Stricter returns the mode that runs less unasked.
+func Stricter(a, b string) string {
+	modes := []string{"permissive", "balanced", "strict"}
+	return modes[max(slices.Index(modes, a), slices.Index(modes, b), 0)]
+}
+
+// ShellProgram is the shell to drive: the setting, or $SHELL if it is bash or zsh.
+func (c *Config) ShellProgram() string {
+	if login := c.Getenv("SHELL"); c.Shell == "" && slices.Contains([]string{"bash", "zsh"}, filepath.Base(login)) {
+		return login
+	}
+	return cmp.Or(c.Shell, "bash")
+}
+
+// FindAgent returns a named agent. The empty name is the plain one.
+func (c *Config) FindAgent(name string) (Agent, error) {
+	agent, found := c.Agents[name]
+	if !found && name != "" {
+		return Agent{}, unknown("agent", name, slices.Sorted(maps.Keys(c.Agents)))
+	}
+	return agent, nil
+}
+
+// Secrets lists, as NAME=value, what the redactor should know beyond the environment.
+func (c *Config) Secrets() []string {
+	var secrets []string
+	for name, value := range c.envFile {
+		secrets = append(secrets, name+"="+value)
+	}
+	for _, named := range c.Providers {
+		secrets = append(secrets, "API_KEY="+named.APIKey)
+		for header, value := range named.Headers {
+			secrets = append(secrets, strings.ReplaceAll(header, "-", "_")+"="+value)
+		}
+	}
+	return secrets
+}
+
+func (c *Config) readEnvFile() {
+	file := cmp.Or(c.sources.EnvFile, filepath.Join(c.Paths.Config, ".env"))
+	text, err := ReadText(file)
+	if err != nil {
+		if c.sources.EnvFile != "" || !missing(err) {
+			c.Problems = append(c.Problems, err)
+		}
+		return
+	}
+	if c.envFile, err = godotenv.Unmarshal(text); err != nil {
+		c.problem(file, "each line must be NAME=value") // the library's error would quote the keys
+	}
+}
+
+func (c *Config) override(key string, setting *string, variable, flag string) {
+	switch {
+	case flag != "":
+		*setting, c.origins[key] = flag, "--"+key
+	case c.Getenv(variable) != "":
+		*setting, c.origins[key] = c.Getenv(variable), c.variableOrigin(variable)
+	}
+}
+
+func (c *Config) variableOrigin(variable string) string {
+	if c.env[variable] == "" {
+		return "$" + variable + " in the env file"
+	}
+	return "$" + variable
+}
+
+func (c *Config) problem(where, format string, args ...any) {
+	c.Problems = append(c.Problems, errors.New(where+": "+fmt.Sprintf(format, args...)))
+}
+
+func unknown(kind, name string, valid []string) error {
+	if nearest, found := spelling.Nearest(name, valid); found {
+		return fmt.Errorf("unknown %s %q; did you mean %q?", kind, name, nearest)
+	}
+	return fmt.Errorf("unknown %s %q; choose from %s", kind, name, strings.Join(valid, ", "))
+}
