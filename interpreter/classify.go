@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/nlsh-project/nlsh/internal/host"
+	"github.com/nlsh-project/nlsh/internal/programs"
 	"github.com/nlsh-project/nlsh/interpreter/internal/classify"
 )
 
@@ -64,7 +65,7 @@ func (in Inputs) Classify(line string, scope host.Scope) Classification {
 		return Classification{Kind: KindChat, Text: question}
 	case isForced && (in.Force != "!" || !bangIsShells(trimmed)):
 		return Classification{Kind: KindShell, Text: command, Forced: true, Incomplete: classify.Incomplete(command, scope.Dialect())}
-	case in.Voice != "" && trimmed == in.Voice && !userDefined(trimmed, scope):
+	case in.Voice != "" && trimmed == in.Voice && !programs.UserDefined(scope, trimmed):
 		return Classification{Kind: KindBuiltin, Text: "v"}
 	}
 	if text, ok := builtin(trimmed, scope); ok {

@@ -7,6 +7,7 @@ import (
 	"unicode"
 
 	"github.com/nlsh-project/nlsh/internal/host"
+	"github.com/nlsh-project/nlsh/internal/programs"
 )
 
 // builtin recognizes nlsh's own commands, and returns the name and arguments.
@@ -68,16 +69,7 @@ func isNumber(word string) bool {
 // their own. The names that a shell has anyway stay with nlsh, since frameworks
 // alias them: the shell's history would not hold the requests.
 func overridden(name string, scope host.Scope) bool {
-	return name != "exit" && name != "history" && userDefined(name, scope)
-}
-
-func userDefined(name string, scope host.Scope) bool {
-	if _, defined := scope.Alias(name); defined {
-		return true
-	}
-	_, functions := scope.Defined()
-	_, defined := slices.BinarySearch(functions, name)
-	return defined
+	return name != "exit" && name != "history" && programs.UserDefined(scope, name)
 }
 
 func isBuiltinName(word string) bool {

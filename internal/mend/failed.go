@@ -3,7 +3,6 @@ package mend
 import (
 	"path"
 	"slices"
-	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 
@@ -106,10 +105,12 @@ func (e ending) callAnswers(call *syntax.CallExpr) bool {
 	}
 	words := texts(call.Args)
 	if expansion, defined := e.scope.Alias(words[0]); defined && !slices.Contains(e.expanded, words[0]) {
-		var rest strings.Builder
-		_ = syntax.NewPrinter().Print(&rest, &syntax.CallExpr{Args: call.Args}) // a Builder takes everything
+		for _, word := range words[1:] {
+			quoted, _ := syntax.Quote(word, syntax.LangBash) // a word that cannot be quoted is no flag
+			expansion += " " + quoted
+		}
 		e.expanded = append(slices.Clip(e.expanded), words[0])
-		return e.answers(expansion + strings.TrimPrefix(rest.String(), words[0]))
+		return e.answers(expansion)
 	}
 	words = words[programIndex(words):]
 	return isAnswer(path.Base(words[0]), words[1:], e.status)
@@ -161,7 +162,7 @@ func isAnswer(program string, args []string, status int) bool {
 	case "service":
 		return has("status") && status == 3
 	case "git":
-		return status == 1 && (has("grep", "check-ignore", "--is-ancestor") ||
+		return status == 1 && (len(args) > 0 && (args[0] == "grep" || args[0] == "check-ignore") || has("--is-ancestor") ||
 			has("diff", "diff-index", "diff-files", "diff-tree") && has("--exit-code", "--quiet", "--no-index") ||
 			has("config") && has("--get", "--get-all", "--get-regexp", "get"))
 	}

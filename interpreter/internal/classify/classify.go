@@ -1,12 +1,40 @@
-// Package classify tells commands from prose.
+// Package classify tells commands from prose, with no model and without running
+// anything.
+//
+// A line is parsed into clauses, each what a shell would run as one simple
+// command. A clause earns points for whatever reads as prose: a first word that
+// is no command, words that hold sentences together, and operands that its
+// program would not take and that name no file. It loses points for what only
+// commands have: flags, pipes, redirections and assignments. The total decides,
+// and a narrow band in the middle is left for the user to settle.
+//
+// The work is bounded: only the start of a long line is read, and the machine
+// is asked a fixed number of questions.
 package classify
 
 import (
+	"slices"
 	"strings"
 
-	"mvdan.cc/sh/v3/syntax"
-
 	"github.com/nlsh-project/nlsh/internal/host"
+)
+
+// Points of evidence. A clause with fewer than unclear is a command, and one
+// with more is prose.
+const (
+	slight     = 1
+	suggestive = 2
+	unclear    = 3
+	telling    = 4
+	decisive   = 5
+)
+
+// How much of a line is read.
+const (
+	maxBytes   = 4 << 10
+	maxClauses = 32
+	maxWords   = 48 // of each clause
+	maxLookups = 48 // of files and programs
 )
 
 // Reading is how a line reads.
@@ -22,33 +50,58 @@ const (
 // Verdict is a reading and what goes with it.
 type Verdict struct {
 	Reading    Reading
-	Suggestion string
-	Incomplete bool
+	Suggestion string // for Unclear: the line with a mistyped program corrected
+	Incomplete bool   // for Command: it needs another line
 }
 
-// Line reads a line.
+// Line reads a line, which may be a paste of several.
 func Line(line string, scope host.Scope) Verdict {
-	words := strings.Fields(line)
-	if len(words) == 0 {
+	start := strings.TrimSpace(line)
+	start = start[:min(len(start), maxBytes)]
+	if recallsHistory(start) {
 		return Verdict{Reading: Command}
 	}
-	for _, word := range words[1:] {
-		if strings.Contains(" the my all this that is of me a ", " "+word+" ") && words[0] != "echo" {
-			return Verdict{Reading: Prose}
-		}
+	r := reader{scope: scope, lookups: maxLookups}
+	o := newOutline(start, scope.Dialect())
+	reading := r.read(o)
+	if suggestion, ok := r.suggest(line, o, reading); ok {
+		return Verdict{Reading: Unclear, Suggestion: suggestion}
 	}
-	path, _ := scope.Var("PATH")
-	_, found := scope.Host().LookPath(words[0], path)
-	_, aliased := scope.Alias(words[0])
-	if found || aliased || syntax.IsKeyword(words[0]) || strings.ContainsAny(words[0], "/=(!^#") ||
-		strings.Contains(" cd export source . alias unset set jobs fg bg type read exec exit history ", " "+words[0]+" ") {
-		return Verdict{Reading: Command, Incomplete: Incomplete(line, scope.Dialect())}
-	}
-	return Verdict{Reading: Prose}
+	return Verdict{Reading: reading, Incomplete: reading == Command && Incomplete(line, scope.Dialect())}
 }
 
-// Incomplete reports whether a command needs another line.
-func Incomplete(command string, dialect host.Dialect) bool {
-	_, err := dialect.Parse(command)
-	return syntax.IsIncomplete(err)
+// recallsHistory recognizes !!, !-2, !git and ^old^new, which only the shell
+// can expand.
+func recallsHistory(line string) bool {
+	return strings.HasPrefix(line, "!") && !strings.HasPrefix(line, "! ") || strings.HasPrefix(line, "^") && strings.Count(line, "^") > 1
+}
+
+// read weighs the clauses. The first decides, unless prose follows a command.
+func (r *reader) read(o outline) Reading {
+	if o.construct || len(o.clauses) == 0 {
+		return Command
+	}
+	points := r.score(o.clauses[0])
+	if points > unclear {
+		return Prose
+	}
+	sentences := 0
+	for _, c := range o.clauses[1:] {
+		if r.isSentence(c) {
+			sentences++
+		}
+	}
+	switch {
+	case sentences*2 >= len(o.clauses):
+		return Prose
+	case sentences > 0 || points == unclear:
+		return Unclear
+	}
+	return Command
+}
+
+// isSentence reports whether a later clause is prose, and not merely the call of
+// a program that is unknown here or that an earlier clause defines.
+func (r *reader) isSentence(c clause) bool {
+	return slices.ContainsFunc(c.words, word.isSpoken) && r.score(c) > unclear
 }

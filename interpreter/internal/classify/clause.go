@@ -1,0 +1,132 @@
+package classify
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/nlsh-project/nlsh/internal/programs"
+	"github.com/nlsh-project/nlsh/internal/spelling"
+)
+
+// score weighs one clause with the shell syntax around it.
+func (r *reader) score(c clause) int {
+	if len(c.words) == 0 {
+		return 0
+	}
+	points := r.call(c.words) + c.prose
+	if first := c.words[0]; first.class.isProse() && !r.isCommand(first.raw) {
+		return points // in "explain ps aux | grep x" the syntax is only mentioned
+	}
+	return points - c.syntax
+}
+
+// call scores a program's name and its arguments.
+func (r *reader) call(words []word) int {
+	first, args := words[0], words[1:]
+	name := strings.TrimPrefix(first.raw, `\`)
+	switch {
+	case programs.UserDefined(r.scope, name):
+		return r.userCommand(name, args)
+	case len(args) == 0 && among(name, "yes continue break done do then else in for if while until case select function"):
+		return decisive // an answer or a remark: none of these is of use alone
+	case among(name, "do done then else in for if while until case select function"):
+		return telling + r.operands("", args) // the parser found no construct here
+	case r.isCommand(name):
+		return r.program(strings.ToLower(name), args) // macOS finds Make as well as make
+	case first.shape == code, strings.Contains(name, "/"):
+		return r.script(path.Base(name), args)
+	}
+	return r.stranger(first, args)
+}
+
+func (r *reader) program(name string, args []word) int {
+	if grammarOf(name) != wrapsCommand {
+		return r.operands(name, args)
+	}
+	start := 0
+	for start < len(args) && (args[start].shape != plain && !r.isCommand(args[start].raw) || start > 0 && takesValue(args[start-1])) {
+		start++
+	}
+	if start == len(args) {
+		return 0
+	}
+	if start > 0 && args[start-1].shape != flag && args[start-1].shape != number {
+		return r.operands("", args) // the program was a path or a variable
+	}
+	points := r.call(args[start:])
+	if args[0].shape == flag || !classOf(name).isProse() && !args[start].class.isProse() {
+		points -= telling // sudo vouches for a program that is not known
+	}
+	return points
+}
+
+// takesValue reports whether a wrapper's flag is followed by a name.
+func takesValue(arg word) bool { return among(arg.raw, "-u -g -s --user") }
+
+// userCommand scores a call of an alias or a function, by the grammar of the
+// program that it stands for. Where that is unknown it may take free text, so
+// the call is never more than unclear.
+func (r *reader) userCommand(name string, args []word) int {
+	if len(args) == 0 {
+		return 0
+	}
+	expansion, _ := r.scope.Alias(name)
+	if fields := strings.Fields(expansion); len(fields) == 1 || len(fields) > 1 && grammarOf(fields[0]) == takesText {
+		name = fields[0]
+	}
+	if programs.WellKnown(name) {
+		return r.program(name, args)
+	}
+	return min(r.operands("", args), unclear)
+}
+
+// script scores a call of a path or a variable. Nobody starts a request so,
+// except to say something about it.
+func (r *reader) script(name string, args []word) int {
+	if programs.WellKnown(name) {
+		return r.program(name, args)
+	}
+	return r.operands("", args)
+}
+
+// stranger scores a clause whose first word is no known command. It is prose
+// unless it has the shape of one.
+func (r *reader) stranger(first word, args []word) int {
+	points := r.operands("", args)
+	switch {
+	case first.shape == number, first.shape == flag, first.punctuated, !isASCII(first.raw), strings.HasSuffix(first.raw, ":"):
+		return max(points, 0) + decisive
+	case first.class != unlisted || readsAsVerb(first.text):
+		if len(args) > 0 && args[0].shape == flag && !first.class.isGlue() {
+			return points + decisive // deploy --env prod
+		}
+		return max(points, 0) + decisive
+	}
+	technical := first.shape == symbol || !strings.ContainsAny(first.text, "aeiouy") || hasSuffix(first.text, "ctl", "cli")
+	if technical {
+		points -= unclear
+	}
+	// "toner status" is a request: a subcommand that is also a noun needs more.
+	isVerb := func(arg word) bool {
+		return among(arg.raw, commonSubcommands) && (technical || len(args) > 1 || arg.class != nounWord) && arg.class != particleWord
+	}
+	switch {
+	case slices.ContainsFunc(args[:min(len(args), 2)], isVerb) && len(args) <= 3 && !slices.ContainsFunc(args, word.isSpoken):
+		points = min(points, 0) - suggestive
+	case len(args) > 0 && !slices.ContainsFunc(args, func(arg word) bool { return arg.shape == plain || arg.shape == number }):
+		points -= suggestive
+	}
+	return points + telling
+}
+
+// readsAsVerb recognizes verbs that are not listed: by their ending, as another
+// form of one that is, or as a slip for a common one.
+func readsAsVerb(text string) bool {
+	const requestVerbs = "change check compress count create delete display download explain extract install remove rename search show summarize update"
+	if len(text) > 5 && hasSuffix(text, "ize", "ise", "ify", "ate") || isInflectedVerb(text) {
+		return true
+	}
+	_, near := spelling.Within(1, text, strings.Fields(requestVerbs))
+	return near
+}

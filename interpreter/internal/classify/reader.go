@@ -1,0 +1,58 @@
+package classify
+
+import (
+	"io"
+	"strings"
+
+	"github.com/nlsh-project/nlsh/internal/host"
+	"github.com/nlsh-project/nlsh/internal/programs"
+)
+
+// reader scores the clauses of one line, and asks the machine about them.
+type reader struct {
+	scope    host.Scope
+	lookups  int    // how many more times it may ask
+	makefile string // "" until it is read
+}
+
+func (r *reader) mayLook() bool {
+	r.lookups--
+	return r.lookups >= 0
+}
+
+func (r *reader) exists(name string) bool {
+	if !r.mayLook() {
+		return false
+	}
+	_, err := r.scope.Host().Lstat(host.Abs(r.scope, name))
+	return err == nil
+}
+
+// isCommand reports whether name is a command here, or on many machines.
+func (r *reader) isCommand(name string) bool {
+	return programs.WellKnown(name) || r.mayLook() && programs.Available(r.scope, name)
+}
+
+// isTarget reports whether the folder's Makefile has a rule for name.
+func (r *reader) isTarget(name string) bool {
+	if r.makefile == "" {
+		r.makefile = "\n" + r.start("Makefile")
+	}
+	return strings.Contains(r.makefile, "\n"+name+":")
+}
+
+// start returns the first part of a file, or "" if it cannot be read.
+func (r *reader) start(name string) string {
+	const limit = 64 << 10
+	path := host.Abs(r.scope, name)
+	if info, err := r.scope.Host().Stat(path); err != nil || !info.Mode().IsRegular() { // opening a pipe would block
+		return ""
+	}
+	file, err := r.scope.Host().Open(path)
+	if err != nil {
+		return ""
+	}
+	defer file.Close()
+	text, _ := io.ReadAll(io.LimitReader(file, limit)) // what was read is still evidence
+	return string(text)
+}
