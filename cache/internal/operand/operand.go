@@ -1,0 +1,174 @@
+// Package operand reads a command for the cache: which of its words are names,
+// where they came from, and whether they tie it to a folder.
+package operand
+
+import (
+	"errors"
+	"path"
+	"strings"
+	"unicode"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// Command is a parsed command line.
+type Command struct {
+	text  string
+	calls []call
+}
+
+// call is one program and its arguments. A redirection is a call of ">".
+type call struct {
+	program     string
+	subcommands []string
+	operands    []string
+	flagValues  []string // what follows the = of a flag
+}
+
+// Parse reads a command written for a shell, given by name or path.
+func Parse(text, shell string) (Command, error) {
+	dialect := syntax.LangBash
+	if path.Base(shell) == "zsh" {
+		dialect = syntax.LangZsh
+	}
+	file, err := syntax.NewParser(syntax.Variant(dialect)).Parse(strings.NewReader(text), "")
+	if err != nil {
+		return Command{}, err
+	}
+	if len(file.Stmts) == 0 {
+		return Command{}, errors.New("no command")
+	}
+	command := Command{text: text}
+	syntax.Walk(file, func(node syntax.Node) bool {
+		switch node := node.(type) {
+		case *syntax.CallExpr:
+			if len(node.Args) > 0 {
+				command.calls = append(command.calls, readCall(literals(node.Args...)))
+			}
+		case *syntax.Redirect:
+			if node.Op != syntax.DplOut && node.Op != syntax.DplIn && node.Op != syntax.WordHdoc && node.Hdoc == nil {
+				command.calls = append(command.calls, call{program: ">", operands: literals(node.Word)})
+			}
+		case *syntax.Assign:
+			if node.Name != nil && node.Value != nil {
+				command.calls = append(command.calls, call{program: "=", operands: append(literals(node.Value), node.Name.Value)})
+			}
+		case *syntax.WordIter:
+			command.calls = append(command.calls, call{program: "for", operands: literals(node.Items...)})
+		}
+		return true
+	})
+	return command, nil
+}
+
+func readCall(words []string) call {
+	for len(words) > 1 && (among(wrappers, words[0]) || strings.HasPrefix(words[0], "-")) {
+		words = words[1:]
+	}
+	c := call{program: words[0]}
+	wantSubcommand := among(withSubcommands, c.program)
+	for _, word := range words[1:] {
+		switch {
+		case strings.HasPrefix(word, "-"):
+			if _, value, ok := strings.Cut(word, "="); ok {
+				c.flagValues = append(c.flagValues, value)
+			}
+		case wantSubcommand && !IsPath(word):
+			c.subcommands = append(c.subcommands, word)
+			wantSubcommand = len(c.subcommands) == 1 && among(subcommandGroups, word)
+		default:
+			c.operands = append(c.operands, word)
+		}
+	}
+	return c
+}
+
+// literals returns words without their quotes. A variable stays as $NAME, and
+// any other expansion becomes a bare $.
+func literals(words ...*syntax.Word) []string {
+	texts := make([]string, len(words))
+	for i, word := range words {
+		texts[i] = literal(word.Parts)
+	}
+	return texts
+}
+
+func literal(parts []syntax.WordPart) string {
+	var text strings.Builder
+	for _, part := range parts {
+		switch part := part.(type) {
+		case *syntax.Lit:
+			text.WriteString(strings.ReplaceAll(part.Value, `\`, ""))
+		case *syntax.SglQuoted:
+			text.WriteString(part.Value)
+		case *syntax.DblQuoted:
+			text.WriteString(literal(part.Parts))
+		default:
+			text.WriteByte('$')
+			if variable, ok := part.(*syntax.ParamExp); ok && variable.Param != nil {
+				text.WriteString(variable.Param.Value)
+			}
+		}
+	}
+	return text.String()
+}
+
+// Programs returns the programs that the command runs, and each again with its
+// subcommand, as in "git" and "git merge".
+func (c Command) Programs() []string {
+	var programs []string
+	for _, call := range c.calls {
+		programs = append(programs, call.program)
+		if len(call.subcommands) > 0 {
+			programs = append(programs, call.program+" "+call.subcommands[0])
+		}
+	}
+	return programs
+}
+
+// Names returns, in lower case, the words that the command treats as data. In a
+// request they mean themselves, whatever they mean in English.
+func (c Command) Names() []string {
+	var names []string
+	for _, call := range c.calls {
+		for _, word := range append(call.flagValues, call.operands...) {
+			word = strings.ToLower(word)
+			switch {
+			case strings.HasPrefix(word, "*.") || strings.Contains(word, "/*."), strings.HasPrefix(word, "-"):
+				word, _, _ = strings.Cut(word, "*.") // an extension is a kind of file
+				word, _, _ = strings.Cut(word, "-")
+			case call.program == "awk":
+				word = strings.ReplaceAll(word, "print", "")
+			case call.program == "find" && among("f d l", word), call.program == "sed" && len(word) < 2:
+				continue
+			}
+			names = append(names, word)
+			if !IsPath(word) || call.program == "sed" || strings.Contains(word, "/") {
+				names = append(names, pieces(word)...)
+			}
+		}
+	}
+	return names
+}
+
+func pieces(text string) []string {
+	return strings.FieldsFunc(text, func(r rune) bool { return !isWordRune(r) })
+}
+
+func isWordRune(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
+
+// IsPath reports whether a word has the look of a path: a slash or an extension.
+func IsPath(word string) bool {
+	extension := path.Ext(word)
+	return strings.Contains(word, "/") || len(extension) > 1 && strings.ContainsFunc(extension, unicode.IsLetter) && len(pieces(extension)) == 1
+}
+
+// among reports whether word is in a list that is separated by spaces.
+func among(list, word string) bool {
+	for item := range strings.FieldsSeq(list) {
+		if item == word {
+			return true
+		}
+	}
+	return false
+}
