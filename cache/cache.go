@@ -84,6 +84,9 @@ func (c *Cache) Lookup(ctx context.Context, request string, in Place) (entry Ent
 	}
 	request = wording.Tidy(request)
 	cached, found, err := c.store.CachedFor(ctx, request, store.Place(in))
+	if !found && err == nil {
+		cached, found, err = c.reworded(ctx, request, in)
+	}
 	if !found {
 		return Entry{}, false, err
 	}

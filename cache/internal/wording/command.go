@@ -1,0 +1,147 @@
+package wording
+
+import (
+	"slices"
+	"strings"
+)
+
+// Command is what the cached command tells about the words of a request.
+type Command struct {
+	Names    []string // lower-case words that it uses as data
+	Programs []string // such as "git" and "git merge"
+}
+
+// runs reports whether it runs a program in a list that is separated by commas.
+func (c Command) runs(programs string) bool {
+	for program := range strings.SplitSeq(programs, ",") {
+		if slices.Contains(c.Programs, program) {
+			return true
+		}
+	}
+	return false
+}
+
+const packageManagers = "apt,apt-get,dnf,yum,brew,pip,pip3,npm,yarn,pnpm,cargo,snap,apk"
+
+// synonyms are words that mean the first of them only where the command shows it.
+var synonyms = []struct{ words, programs string }{
+	{"send upload copy", "scp,rsync"},
+	{"uninstall delete", packageManagers},
+	{"install add", packageManagers},
+	{"upgrade update", "pip,pip3,npm,yarn,pnpm"},
+	{"package dependency", "pip,pip3,npm,yarn,pnpm"},
+	{"kill stop end", "kill,pkill,killall"},
+	{"download fetch get", "wget,curl"},
+	{"go checkout", "git switch,git checkout"},
+	{"go enter", "cd"},
+	{"connect ssh", "ssh"},
+	{"extract unzip", "unzip"},
+	{"extract untar", "tar"},
+	{"extract gunzip unzip", "gunzip"},
+	{"compress zip", "zip"},
+	{"compress gzip", "gzip"},
+	{"archive tar", "tar"},
+	{"first top", "head"},
+	{"containing matching", "grep,rg"},
+	{"history log", "git log"},
+	{"cpu core", "nproc"},
+	{"symlink link", "ln"},
+	{"size space", "du"},
+	{"reboot restart", "reboot"},
+	{"named matching", "find"},
+}
+
+func (c Command) synonym(t term) string {
+	for _, s := range synonyms {
+		if t.class != name && c.runs(s.programs) && among(s.words, t.key) {
+			first, _, _ := strings.Cut(s.words, " ")
+			return first
+		}
+	}
+	return t.key
+}
+
+// implication says when one request may have a word that the other lacks.
+type implication struct {
+	beside   string // if both have one of these terms,
+	programs string // or the command runs one of these,
+	always   bool   // or in any case,
+	unless   string // but never if both have one of these terms
+	ofName   bool   // and only as the label of a name, as in "the nginx service"
+}
+
+var implications = map[string][]implication{
+	"show":        {{beside: "count compare sort follow search"}},
+	"all":         {{always: true, unless: "branch container image pod service changes stash process port commit tag history log delete kill stop update upgrade pull push fetch"}, {programs: "find,pkill,killall"}},
+	"my":          {{always: true, unless: "process commit branch group user file permission pod container"}},
+	"current":     {{beside: "time date ip version usage status cwd hostname uptime kernel os memory disk changes"}},
+	"named":       {{beside: "create delete go"}, {programs: "find", unless: "containing"}},
+	"total":       {{beside: "count"}, {beside: "size", programs: "du", unless: "file subfolder all"}},
+	"was":         {{beside: "modified create-ed delete-ed accessed"}},
+	"recursively": {{programs: "find", unless: "cwd count delete"}},
+	"and":         {{beside: "compare concatenate"}},
+	"first":       {{beside: "largest smallest longest oldest"}},
+	"top":         {{beside: "largest smallest longest oldest most"}},
+	"new":         {{beside: "create"}},
+	"cwd":         {{always: true, unless: "disk space usage size folder"}, {beside: "empty largest count", unless: "disk space usage"}},
+	"machine":     {{beside: "uptime cpu core memory kernel os ip hostname disk port loggedin reboot shutdown interface battery"}},
+	"size":        {{beside: "largest smallest"}, {beside: "more less", unless: "old line"}},
+	"content":     {{programs: "cat,less,bat"}},
+	"usage":       {{beside: "top sort first", unless: "disk"}},
+	"disk":        {{beside: "space", programs: "du", unless: "swap memory"}},
+	"checksum":    {{programs: "sha256sum,sha1sum,sha512sum,md5sum,shasum"}},
+	"match":       {{beside: "replace search"}},
+	"time":        {{programs: "ping"}},
+	"send":        {{programs: "ping"}},
+	"git":         {{beside: "commit branch stash stage-ed rebase untracked unstaged uncommitted remote"}},
+	"repo":        {{programs: "git", unless: "delete create"}},
+	"docker":      {{beside: "container"}},
+	"kubernetes":  {{beside: "pod namespace"}},
+	"environment": {{beside: "variable"}},
+	"linux":       {{beside: "kernel"}},
+	"file":        {{ofName: true, always: true}, {beside: "log", programs: "", unless: "show follow count"}},
+	"folder":      {{ofName: true, always: true, unless: "create search"}, {beside: "home parent"}},
+	"archive":     {{ofName: true, beside: "extract"}},
+	"text":        {{ofName: true, always: true}},
+	"word":        {{ofName: true, always: true, unless: "count"}},
+	"service":     {{ofName: true, programs: "systemctl,service,journalctl"}},
+	"package":     {{ofName: true, programs: packageManagers}},
+	"process":     {{ofName: true, programs: "kill,pkill,killall,pgrep"}, {beside: "port"}},
+	"pid":         {{ofName: true, programs: "kill"}},
+	"branch":      {{ofName: true, programs: "git merge,git switch,git checkout,git rebase,git push,git pull"}},
+	"user":        {{ofName: true, beside: "owner group"}},
+	"variable":    {{ofName: true, programs: "printenv"}},
+}
+
+// implies reports whether terms[i] adds nothing to the terms that two requests share.
+func (c Command) implies(terms []term, i int, shared []term) bool {
+	t := terms[i]
+	if t.class == name || t.class == number || t.negated || t.role == "to" && !labelsName(terms, i) && !t.is("folder") {
+		return false
+	}
+	switch {
+	case t.is("cwd") && t.role != "in", t.is("repo") && t.role != "in":
+		return false
+	case t.is("all") && c.runs("ls") && !slices.ContainsFunc(shared, func(t term) bool { return t.class == extension || t.is("hidden") }):
+		return false // it may mean ls -a
+	case t.is("all") && has(shared, "delete") && slices.ContainsFunc(shared, func(t term) bool { return t.class == extension }):
+		return true
+	}
+	return slices.ContainsFunc(implications[t.key], func(rule implication) bool {
+		holds := rule.always || has(shared, rule.beside) || c.runs(rule.programs)
+		return holds && !has(shared, rule.unless) && (!rule.ofName || labelsName(terms, i))
+	})
+}
+
+// labelsName reports whether terms[i] only says what kind of thing a name is.
+func labelsName(terms []term, i int) bool {
+	isName := func(j int) bool { return terms[j].class == name || terms[j].class == number }
+	next := i + 1
+	if next < len(terms) && terms[next].is("named") {
+		next++
+	}
+	if terms[i].plural && !terms[i].is("process") {
+		return false
+	}
+	return i > 0 && isName(i-1) && terms[i].role == "" || next < len(terms) && isName(next) && terms[next].role == terms[i].role
+}

@@ -1,0 +1,163 @@
+package wording
+
+import "slices"
+
+// pair is a term that both requests have, by its position in each.
+type pair struct{ a, b int }
+
+// comparison is a cached request, a, and a new one, b.
+type comparison struct {
+	command Command
+	a, b    []term
+	pairs   []pair // in the order of a
+	shared  []term
+}
+
+// Same reports whether request asks for just what cached did, given the command
+// that answered cached. In doubt it says no.
+func Same(cached, request string, command Command) bool {
+	c := comparison{command: command, a: read(cached, command), b: read(request, command)}
+	onlyA, onlyB := c.match()
+	if len(c.pairs) == 0 || !c.excuses(onlyA, onlyB) {
+		return false
+	}
+	for i, p := range c.pairs {
+		if !c.sameUse(p) || slices.ContainsFunc(c.pairs[i+1:], func(q pair) bool { return !c.sameRelation(p, q) }) {
+			return false
+		}
+	}
+	return true
+}
+
+// match pairs the terms off, and returns the positions of those left over.
+func (c *comparison) match() (onlyA, onlyB []int) {
+	for j := range c.b {
+		onlyB = append(onlyB, j)
+	}
+	for i, t := range c.a {
+		at := slices.IndexFunc(onlyB, func(j int) bool {
+			return c.b[j].key == t.key && c.b[j].negated == t.negated && (c.b[j].class == name) == (t.class == name)
+		})
+		if at < 0 {
+			onlyA = append(onlyA, i)
+			continue
+		}
+		c.pairs, c.shared = append(c.pairs, pair{i, onlyB[at]}), append(c.shared, t)
+		onlyB = slices.Delete(onlyB, at, at+1)
+	}
+	return onlyA, onlyB
+}
+
+// excuses reports whether the terms that only one request has go without saying.
+func (c *comparison) excuses(onlyA, onlyB []int) bool {
+	var labelA, labelB, thingA, thingB bool
+	for _, i := range onlyA {
+		if !c.command.implies(c.a, i, c.shared) {
+			return false
+		}
+		thingA, labelA = thingA || c.a[i].class == thing, labelA || c.a[i].class == thing && labelsName(c.a, i)
+	}
+	for _, j := range onlyB {
+		// The new request may name the program that the command already uses.
+		t := c.b[j]
+		namesProgram := t.class != action && !t.negated && (t.role == "with" || t.class == thing && among("git docker npm pip apt brew", t.key)) && c.command.runs(t.key)
+		if !namesProgram && !c.command.implies(c.b, j, c.shared) {
+			return false
+		}
+		thingB, labelB = thingB || t.class == thing, labelB || t.class == thing && labelsName(c.b, j)
+	}
+	// Either label could go, but "the build file" is not "the build folder".
+	return !(labelA && thingB || labelB && thingA)
+}
+
+// sameUse reports whether a term plays the same part in both requests.
+func (c *comparison) sameUse(p pair) bool {
+	a, b := c.a[p.a], c.b[p.b]
+	if a.plural != b.plural && a.class == thing && c.numberMatters(p) {
+		return false
+	}
+	if a.role == b.role {
+		return true
+	}
+	values := c.count(name, number)
+	if a.role != "" && b.role != "" {
+		return values == 0 && among("in by", a.role) && among("in by", b.role)
+	}
+	switch a.role + b.role {
+	case "to":
+		return a.class == name && (values > 1 || has(c.shared, "go connect ping")) || a.class == number && c.count(number) == 1 && has(c.shared, "set") ||
+			a.class != number && (has(c.shared, "go") || p.b+1 < len(c.b) && labelsName(c.b, p.b) || labelsName(c.a, p.a))
+	case "from":
+		return values > 1 && slices.ContainsFunc(c.shared, func(t term) bool { return t.role == "to" })
+	case "with":
+		return a.class == name && values > 1 && !has(c.shared, "replace") || c.command.runs(a.key)
+	case "as":
+		return false
+	}
+	if a.class == quality {
+		return c.count(thing, unknown) < 2 || a.is("last") && values > 0
+	}
+	return len(c.pairs) > 2 || has(c.shared, "show search count") // "delete build" is not "delete in build"
+}
+
+// numberMatters tells "the largest file" from "the largest files", and "the
+// build folder" from "folders in build".
+func (c *comparison) numberMatters(p pair) bool {
+	picksOne := has(c.shared, "largest smallest longest shortest oldest last first top") && c.count(number) == 0
+	labels := labelsName(c.a, p.a) != labelsName(c.b, p.b) && c.count(name) > 0
+	return picksOne && !among("cpu memory", c.a[p.a].key) || labels && has(c.a[p.a:p.a+1], "file folder branch user group container package")
+}
+
+// sameRelation reports whether two terms stand to each other alike in both
+// requests. p comes before q in a.
+func (c *comparison) sameRelation(p, q pair) bool {
+	pa, qa, pb, qb := c.a[p.a], c.a[q.a], c.b[p.b], c.b[q.b]
+	if pa.role != qa.role && pa.role == qb.role && qa.role == pb.role && pa.class != action && qa.class != action && isNoun(pa) == isNoun(qa) {
+		return false // they swapped roles
+	}
+	if isNoun(pa) && isNoun(qa) {
+		return heads(c.a, p.a, q.a) == heads(c.b, p.b, q.b)
+	}
+	if p.b < q.b {
+		return true
+	}
+	switch {
+	case pa.class == manner || qa.class == manner || pa.is("show") || qa.is("show"):
+		return !pa.is("only") && !qa.is("only") && !pa.is("including") && !qa.is("including") || pa.class == quality || qa.class == quality
+	case pa.class == joint || qa.class == joint:
+		return false
+	case pa.class != qa.class:
+		// With two values, a word that moves may now describe the other one.
+		value := pa.class == number || qa.class == number || pa.class == name || qa.class == name
+		describes := pa.class == quality || qa.class == quality
+		return !(value && describes && c.count(name) > 1 || c.count(number) > 1 && (pa.class == number || qa.class == number) && pa.class != name && qa.class != name)
+	case pa.class == name:
+		// A name may move only if a preposition keeps the two apart.
+		pinned := pa.role != "" && pa.role == pb.role || qa.role != "" && qa.role == qb.role || has(c.shared, "search")
+		return pinned && pa.role != qa.role && pb.role != qb.role
+	}
+	return false
+}
+
+// heads reports whether the noun at i is the one that the noun at j describes:
+// "groups" in both "user groups" and "groups of the user".
+func heads(terms []term, i, j int) bool {
+	first, second := min(i, j), max(i, j)
+	compound := terms[i].role == terms[j].role && !slices.ContainsFunc(terms[first:second], func(t term) bool { return !isNoun(t) && t.class != extension })
+	if compound || terms[first].role != "" && terms[second].role == "" {
+		return i == second
+	}
+	return i == first
+}
+
+func isNoun(t term) bool { return t.class == thing || t.class == unknown }
+
+func (c *comparison) count(classes ...class) int {
+	n := 0
+	for _, t := range c.shared {
+		if slices.Contains(classes, t.class) {
+			n++
+		}
+	}
+	return n
+}

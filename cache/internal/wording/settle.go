@@ -1,0 +1,93 @@
+package wording
+
+import (
+	"slices"
+	"strings"
+)
+
+// alsoVerbs are things and qualities that give an order when they come first.
+const alsoVerbs = `empty free branch tag log name group link test record swap match reverse force end`
+
+// settle resolves what only the whole request can tell.
+func settle(terms []term) []term {
+	for i := range terms {
+		settleVerb(terms, i)
+	}
+	for i := range terms {
+		settleRole(terms, i)
+	}
+	// A request with no verb, such as "disk usage", asks to be shown something.
+	if len(terms) > 0 && terms[0].class != name && terms[0].class != unknown && !among(alsoVerbs, terms[0].key) &&
+		!slices.ContainsFunc(terms, func(t term) bool { return t.class == action }) {
+		terms = slices.Insert(terms, 0, term{key: "show", class: action})
+	}
+	for i := 1; i+1 < len(terms); i++ {
+		a, b := &terms[i-1], &terms[i+1]
+		either := terms[i].is("or") && a.class == name || terms[i].class == joint && (a.class == extension || a.class == thing)
+		if either && a.class == b.class && a.negated == b.negated && a.key > b.key {
+			a.key, b.key = b.key, a.key
+		}
+	}
+	return withoutRepeats(terms)
+}
+
+// settleVerb reads the verbs that mean "show" unless their object is a name:
+// "find empty folders" is "list empty folders", but "find main.c" is not "show
+// main.c".
+func settleVerb(terms []term, i int) {
+	verb := &terms[i]
+	if verb.class != action || !among("find search check get", verb.key) {
+		return
+	}
+	object := slices.IndexFunc(terms[i+1:], func(t term) bool { return t.class != manner && (!t.is("file") && !t.is("folder") || t.plural) })
+	switch {
+	case object >= 0 && terms[i+1+object].class != name && terms[i+1+object].class != unknown && terms[i+1+object].role != "in" && !terms[i+1+object].is("text"):
+		verb.key = "show"
+	case verb.key == "find":
+		verb.key = "search"
+	}
+}
+
+// settleRole merges the prepositions that the verb makes alike.
+func settleRole(terms []term, i int) {
+	t := &terms[i]
+	moves := has(terms, "copy move download upload send extract clone pull sync convert merge rebase create fetch get install") ||
+		slices.ContainsFunc(terms, func(t term) bool { return t.role == "to" })
+	switch {
+	case t.class == manner, t.class == joint, has(terms, "compare") && t.class == name:
+		t.role = ""
+	case t.role == "for" && !has(terms, "search replace") && !(t.class == name && !strings.ContainsAny(t.key, "./") && has(terms, "file folder cwd")):
+		t.role = "in"
+	case t.role == "from" && !moves && (t.class == name && looksLikeFile(t.key) || has(terms[:i+1], "last")):
+		t.role = "in"
+	case t.role == "as" && has(terms, "copy rename convert set"):
+		t.role = "to"
+	}
+}
+
+func looksLikeFile(text string) bool {
+	return strings.ContainsAny(text, "./") && strings.Trim(text, "0123456789./") != ""
+}
+
+// withoutRepeats drops a word that is said twice, as "files" is in "list files
+// including hidden files". Names, numbers and the steps of a task all count.
+func withoutRepeats(terms []term) []term {
+	var kept []term
+	for _, t := range terms {
+		counts := t.class == name || t.class == number || t.class == joint || t.key != "show" && t.class != thing && has(terms, "and")
+		repeat := slices.ContainsFunc(kept, func(k term) bool {
+			return k.is(t.key) && k.negated == t.negated && (k.role == t.role || t.class == action || among("line cwd", t.key))
+		})
+		if counts || !repeat {
+			kept = append(kept, t)
+		}
+	}
+	return kept
+}
+
+// is reports whether t is a word with this meaning, and not a name spelled so.
+func (t term) is(key string) bool { return t.key == key && t.class != name }
+
+func has(terms []term, keys string) bool {
+	return slices.ContainsFunc(terms, func(t term) bool { return t.class != name && among(keys, t.key) })
+}
