@@ -67,7 +67,10 @@ func TestClassifyRates(t *testing.T) {
 	scope, _ := sparseMachine()
 	for name, most := range map[string]misses{
 		"seed":   {},
-		"tuning": {11, 7, 0},
+		"tuning": {9, 7, 0},
+		"batch1": {1, 2, 0},
+		"batch2": {9, 5, 1},
+		"batch3": {},
 	} {
 		t.Run(name, func(t *testing.T) {
 			if got := countMisses(t, scope, labelledLines(t, name)); got.ran > most.ran || got.sent > most.sent || got.asked > most.asked {

@@ -34,6 +34,8 @@ func (r *reader) call(words []word) int {
 		return telling + r.operands("", args) // the parser found no construct here
 	case r.isCommand(name):
 		return r.program(strings.ToLower(name), args) // macOS finds Make as well as make
+	case len(args) > 0 && args[0].shape == plain && strings.Contains(name, "/") && r.isFolder(name):
+		return decisive // a folder takes no arguments: it is the subject
 	case first.shape == code, strings.Contains(name, "/"):
 		return r.script(path.Base(name), args)
 	}
@@ -95,7 +97,7 @@ func (r *reader) script(name string, args []word) int {
 func (r *reader) stranger(first word, args []word) int {
 	points := r.operands("", args)
 	switch {
-	case first.shape == number, first.shape == flag, first.punctuated, !isASCII(first.raw), strings.HasSuffix(first.raw, ":"):
+	case strings.Trim(first.raw, "0123456789.+-*^%") == "" && first.raw[0] != '%', first.shape == flag, first.punctuated, !isASCII(first.raw), strings.HasSuffix(first.raw, ":"):
 		return max(points, 0) + decisive
 	case first.class != unlisted || readsAsVerb(first.text):
 		if len(args) > 0 && args[0].shape == flag && !first.class.isGlue() {

@@ -49,7 +49,7 @@ func (r *reader) operands(program string, args []word) int {
 		if arg.shape != plain || r.expects(in, i) {
 			continue
 		}
-		if weight := in.weigh(i, flags > 0); weight > 0 && !r.exists(arg.raw) {
+		if weight := in.weigh(i, flags > 0); (weight > 0 || arg.class == openerWord && len(args) > 2) && !r.exists(arg.raw) {
 			points += weight
 			if arg.class.isProse() {
 				ordinary++
@@ -58,7 +58,7 @@ func (r *reader) operands(program string, args []word) int {
 		}
 	}
 	switch {
-	case flags == 0 && ordinary > 1 && points < telling && ordinary*2 > len(args) && !in.takesSeveralNames():
+	case flags == 0 && ordinary > 1 && points < telling && ordinary*2 >= len(args) && !in.takesSeveralNames():
 		return telling // nothing in "ssh key generation" looks like a name
 	case flags == 0, spoken && in.grammar.readsFiles(): // no flag excuses "rm -rf the build"
 		return points
@@ -69,7 +69,8 @@ func (r *reader) operands(program string, args []word) int {
 // takesSeveralNames reports whether it is usual to give the program two ordinary
 // words, as in "mv old new" and "docker volume create data".
 func (in invocation) takesSeveralNames() bool {
-	return in.grammar == takesSubcommands || in.grammar == createsFiles || len(in.args) == 2 && among(in.program, "cp mv ln ls rm cat rsync scp chown read")
+	return in.grammar == takesSubcommands || in.grammar == takesKeywords || in.grammar == createsFiles || in.program == "tar" ||
+		len(in.args) == 2 && among(in.program, "cp mv ln ls rm cat rsync scp chown read")
 }
 
 // weigh scores the plain word args[i], supposing that no file has its name.
@@ -120,7 +121,9 @@ func (in invocation) weighFirst() int {
 	case in.grammar == takesSubcommands && !isASCII(arg.text),
 		listed && classOf(in.program).isProse(), // go home
 		in.grammar == takesTargets && among(arg.text, "directory directories folder folders file files dir") && !in.isLast(0),
-		in.program == "export" && arg.raw == arg.text: // what is exported is in capitals
+		in.program == "tar" && arg.class.isProse(),                          // its first operand is a mode such as xzf
+		in.grammar == filtersFiles && in.isLast(0) && arg.text == "version", // these want --version
+		in.program == "export" && arg.raw == arg.text:                       // what is exported is in capitals
 		return telling
 	case listed && arg.class.isProse(): // git undo
 		return suggestive * min(len(in.args), 2)

@@ -28,6 +28,14 @@ func (r *reader) exists(name string) bool {
 	return err == nil
 }
 
+func (r *reader) isFolder(name string) bool {
+	if !r.mayLook() {
+		return false
+	}
+	info, err := r.scope.Host().Stat(host.Abs(r.scope, name))
+	return err == nil && info.IsDir()
+}
+
 // isCommand reports whether name is a command here, or on many machines.
 func (r *reader) isCommand(name string) bool {
 	return programs.WellKnown(name) || r.mayLook() && programs.Available(r.scope, name)

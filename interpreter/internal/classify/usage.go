@@ -12,11 +12,16 @@ func (r *reader) expects(in invocation, i int) bool {
 	arg, next := in.args[i], in.arg(i+1)
 	switch in.grammar {
 	case takesSubcommands:
+		if i == 1 && in.isLast(i) && among(in.args[0].raw, "add install uninstall") && programs.WellKnown(arg.raw) {
+			return true // cargo install just
+		}
 		if own := programs.Subcommands(in.program); i == 0 && own != nil {
 			return slices.Contains(own, arg.raw) && (arg.class != sentenceWord || !next.class.isGlue())
 		}
 		return i <= 1 && (among(arg.raw, commonSubcommands) && (!startsNounPhrase(arg, next) || among(next.raw, commonSubcommands)) ||
 			among(arg.raw, "i why which where am") && !next.class.isGlue() && len(in.args) <= 3)
+	case takesFiles:
+		return len(in.args) == 1 && arg.raw == "file" // the name in every example
 	case takesTargets:
 		return among(arg.raw, commonSubcommands) && (!next.class.isProse() || among(next.raw, commonSubcommands)) || r.isTarget(arg.raw)
 	case takesCommands: // "man for" is a command, but "man page for ls" is not
@@ -56,7 +61,8 @@ func (in invocation) isIdiom() bool {
 	case "who am i", "sleep infinity", "reboot now", "shutdown now":
 		return true
 	}
-	return in.program == "test" && slices.ContainsFunc(in.args, func(arg word) bool { return among(arg.raw, "= == !=") })
+	return strings.HasPrefix(phrase, "git stash save ") || // its message needs no quotes
+		in.program == "test" && slices.ContainsFunc(in.args, func(arg word) bool { return among(arg.raw, "= == !=") })
 }
 
 // freeText scores the words given to a program such as echo. Any words will do,

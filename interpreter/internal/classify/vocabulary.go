@@ -60,7 +60,8 @@ func classOf(word string) class {
 	switch {
 	case strings.ContainsRune(word, apostrophe), isUnspacedSentence(word):
 		return sentenceWord
-	case len(word) > 6 && hasSuffix(word, "ely", "tly", "sly", "lly", "ing", "ed", "est", "ous", "ful", "less", "ible"):
+	case len(word) > 5 && hasSuffix(word, "ely", "tly", "sly", "lly", "dly", "kly", "rly", "nly"),
+		len(word) > 6 && hasSuffix(word, "ing", "ed", "est", "ous", "ful", "less", "ible"):
 		return modifierWord
 	case len(word) > 6 && hasSuffix(word, "tion", "sion", "ment", "ness", "ity", "ence", "ance", "tions", "ments", "ies"):
 		return nounWord
