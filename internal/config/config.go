@@ -82,6 +82,9 @@ func Load(sources Sources) *Config {
 	return c
 }
 
+// Dir is the folder from which a project was looked for.
+func (c *Config) Dir() string { return c.sources.Dir }
+
 // Getenv looks in the environment, then in the env file.
 func (c *Config) Getenv(name string) string { return cmp.Or(c.env[name], c.envFile[name]) }
 

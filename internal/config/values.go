@@ -155,3 +155,19 @@ func (c *Config) check(key string, value *yaml.Node) error {
 	_, mistake, _ := strings.Cut(scratch.Problems[0].Error(), ": ")
 	return errors.New(mistake)
 }
+
+// Find returns the setting with a key, or those under it. The empty key finds all.
+func (c *Config) Find(key string) ([]Value, error) {
+	var keys []string
+	var found []Value
+	for _, value := range c.Values() {
+		keys = append(keys, value.Key)
+		if key == "" || value.Key == key || strings.HasPrefix(value.Key, key+".") {
+			found = append(found, value)
+		}
+	}
+	if len(found) == 0 {
+		return nil, unknown("key", key, keys)
+	}
+	return found, nil
+}

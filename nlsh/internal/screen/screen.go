@@ -7,7 +7,6 @@
 package screen
 
 import (
-	"context"
 	"fmt"
 	"io"
 	"os"
@@ -44,7 +43,6 @@ type Screen struct {
 	mu       sync.Mutex
 	opened   *terminal.Terminal
 	editor   *editor.Editor
-	repl     bool
 	unspin   func()
 	progress *render.Progress
 }
@@ -77,7 +75,7 @@ func (s *Screen) stream(w io.Writer, terminal bool) stream {
 func (s *Screen) EnterREPL(lines *editor.Editor) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.editor, s.repl, s.options.JSON = lines, true, false
+	s.editor, s.options.JSON = lines, false
 	s.stdout = s.stream(above{lines}, true)
 	s.stderr = s.stdout
 }
@@ -157,23 +155,15 @@ func (s *Screen) line(event, prefix, text string, attributes ...color.Attribute)
 	fmt.Fprintln(s.stderr, text)
 }
 
-// Wait shows a spinner until done is called or something is shown. In the REPL
-// Ctrl-C cancels the returned context; elsewhere it is an ordinary signal.
-func (s *Screen) Wait(ctx context.Context, label string) (_ context.Context, done func()) {
+// Wait shows a spinner until done is called or something is shown.
+func (s *Screen) Wait(label string) (done func()) {
 	s.settle()
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	release := func() {}
-	if s.repl {
-		ctx, release = s.opened.Busy(ctx)
-	}
 	if s.stderr.terminal && !s.options.NoProgress {
 		s.unspin = render.StartSpinner(s.stderr, label)
 	}
-	return ctx, func() {
-		s.settle()
-		release()
-	}
+	return s.settle
 }
 
 // settle takes the spinner off the screen.

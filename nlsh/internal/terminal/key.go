@@ -28,6 +28,11 @@ const (
 	sequencePatience = 500 * time.Millisecond
 )
 
+// Paste returns text as one paste, which an editor takes in without entering it.
+func Paste(text string) Key {
+	return Key(pasteStart + strings.NewReplacer(pasteStart, "", pasteEnd, "").Replace(text) + pasteEnd)
+}
+
 // Pasted returns the text of a bracketed paste.
 func (k Key) Pasted() (text string, ok bool) {
 	text, ok = strings.CutPrefix(string(k), pasteStart)

@@ -1,0 +1,129 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+
+	"github.com/nlsh-project/nlsh/internal/config"
+	"github.com/nlsh-project/nlsh/internal/visible"
+	"github.com/nlsh-project/nlsh/nlsh/internal/app"
+	"github.com/nlsh-project/nlsh/nlsh/internal/screen"
+)
+
+func (c *cli) configCommand() *cobra.Command {
+	var asJSON bool
+	command := &cobra.Command{
+		Use:   "config [KEY]",
+		Short: "Show each setting and where it came from, or set one",
+		Args:  cobra.MaximumNArgs(1),
+		RunE:  func(_ *cobra.Command, args []string) error { return c.showConfig(append(args, "")[0], asJSON) },
+	}
+	command.Flags().BoolVar(&asJSON, "json", false, "write JSON lines")
+	set := &cobra.Command{
+		Use: "set KEY VALUE", Short: "Change a setting in config.yml", Args: cobra.ExactArgs(2),
+		RunE: func(_ *cobra.Command, args []string) error { return app.Usage.Because(c.Config.Set(args[0], args[1])) },
+	}
+	set.Flags().SetInterspersed(false) // a value may begin with a dash
+	command.AddCommand(set, &cobra.Command{
+		Use: "get KEY", Short: "Write one setting's value", Args: cobra.ExactArgs(1),
+		RunE: func(_ *cobra.Command, args []string) error {
+			values, err := c.Config.Find(args[0])
+			for _, value := range values {
+				c.Screen.Print(value.Value)
+			}
+			return app.Usage.Because(err)
+		},
+	}, &cobra.Command{
+		Use: "path", Short: "Write where config.yml is", Args: cobra.NoArgs,
+		Run: func(*cobra.Command, []string) { c.Screen.Print(c.Config.File) },
+	})
+	return command
+}
+
+func (c *cli) showConfig(key string, asJSON bool) error {
+	values, err := c.Config.Find(key)
+	table := tabwriter.NewWriter(c.Screen.Stdout(), 0, 0, 2, ' ', 0)
+	for _, value := range values {
+		if asJSON {
+			_ = screen.JSON(table, value) // Flush reports it
+		} else {
+			fmt.Fprintf(table, "%s\t%s  (%s)\n", visible.Line(value.Key), visible.Line(value.Value), visible.Line(value.Origin))
+		}
+	}
+	return app.Usage.Because(errors.Join(append(c.Config.Problems, err, table.Flush())...))
+}
+
+func (c *cli) trustCommand() *cobra.Command {
+	var yes, revoke bool
+	command := &cobra.Command{
+		Use:   "trust",
+		Short: "Look at this project's settings, instructions and tools, and trust them",
+		Args:  cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			if revoke {
+				return c.distrustProject()
+			}
+			// Trusting one file can bring in others that it names.
+			var seen []string
+			for {
+				names := slices.DeleteFunc(c.Config.ProjectFiles(), func(name string) bool {
+					_, err := c.Config.ReadTrusted(name)
+					return err == nil || slices.Contains(seen, name)
+				})
+				if len(names) == 0 {
+					break
+				}
+				if err := c.trustFiles(command, names, yes); err != nil {
+					return err
+				}
+				seen = append(seen, names...)
+				c.Reload(c.Config.Dir())
+			}
+			if len(seen) == 0 {
+				c.Screen.Say("There is nothing new to trust here.")
+			}
+			return nil
+		},
+	}
+	command.Flags().BoolVarP(&yes, "yes", "y", false, "do not ask")
+	command.Flags().BoolVar(&revoke, "revoke", false, "stop trusting them")
+	return command
+}
+
+// trustFiles trusts exactly the text that it has shown.
+func (c *cli) trustFiles(command *cobra.Command, names []string, yes bool) error {
+	texts := make([]string, len(names))
+	for i, name := range names {
+		var err error
+		if texts[i], err = config.ReadProjectFile(name); err != nil {
+			return err
+		}
+		c.Screen.Say(visible.Line(name) + ":\n│ " + strings.ReplaceAll(strings.TrimRight(strings.ReplaceAll(texts[i], "\r\n", "\n"), "\n"), "\n", "\n│ "))
+	}
+	if err := c.confirm(command.Context(), yes, "Trust this, until it changes?"); err != nil {
+		return err
+	}
+	for i, name := range names {
+		if err := c.Config.Trust(name, texts[i]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *cli) distrustProject() error {
+	for _, name := range c.Config.ProjectFiles() {
+		if text, err := c.Config.ReadTrusted(name); err == nil {
+			if err := c.Config.Distrust(name, text); err != nil {
+				return err
+			}
+			c.Screen.Say("No longer trusted: " + name)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,63 @@
+package cli
+
+import (
+	"errors"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/nlsh-project/nlsh/safety"
+)
+
+func (c *cli) defineFlags(root *cobra.Command) {
+	f := &c.flags
+	everywhere, own := root.PersistentFlags(), root.Flags()
+	everywhere.SortFlags, own.SortFlags = false, false
+
+	own.BoolVar(&f.Print, "print", false, "write the command to standard output and run nothing")
+	own.BoolVar(&f.JSON, "json", false, "write one JSON event a line")
+	own.BoolVar(&f.SkipPermissions, "dangerously-skip-permissions", false, "run proposals unasked, up to --max-risk")
+	defineMaxRisk(own, &f.MaxRisk, safety.High)
+	own.BoolVar(&f.NoCache, "no-cache", false, "ask the model afresh")
+	own.StringVar(&f.Agent, "agent", "", "use the agent with this `NAME`")
+	everywhere.StringVar(&f.Model, "model", "", "use the model with this `NAME`")
+	everywhere.StringVar(&f.Provider, "provider", "", "use the provider with this `NAME`")
+
+	// The rest are in `nlsh --help-all` and the manual, to keep --help short.
+	more := pflag.NewFlagSet("", pflag.ContinueOnError)
+	more.SortFlags = false
+	more.BoolVarP(&f.Interactive, "interactive", "i", false, "go on at the prompt after the request")
+	more.DurationVar(&f.Timeout, "timeout", 0, "give up after a `DURATION` such as 30s, with exit status 124")
+	more.StringVarP(&f.Output, "output", "o", "", "write answers in this `FORMAT`: text or markdown")
+	more.BoolVar(&f.NoStream, "no-stream", false, "wait for whole replies")
+	more.BoolP("login", "l", false, "accepted, as by other login shells")
+	hide(own, more)
+
+	moreEverywhere := pflag.NewFlagSet("", pflag.ContinueOnError)
+	moreEverywhere.SortFlags = false
+	moreEverywhere.StringVar(&f.Config, "config", "", "read this `FILE` instead of config.yml")
+	moreEverywhere.StringVar(&f.EnvFile, "env-file", "", "read variables from this `FILE`")
+	moreEverywhere.BoolVar(&f.NoProgress, "no-progress", false, "show no spinner and no progress bars")
+	moreEverywhere.BoolVar(&f.Debug, "debug", false, "write a redacted log to the state folder")
+	hide(everywhere, moreEverywhere)
+
+	own.BoolFunc("help-all", "show every flag", func(string) error {
+		own.VisitAll(func(flag *pflag.Flag) { flag.Hidden = false })
+		return pflag.ErrHelp
+	})
+	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {
+		if errors.Is(err, pflag.ErrHelp) {
+			return pflag.ErrHelp
+		}
+		return err
+	})
+}
+
+func hide(into, flags *pflag.FlagSet) {
+	flags.VisitAll(func(flag *pflag.Flag) { flag.Hidden = true })
+	into.AddFlagSet(flags)
+}
+
+func defineMaxRisk(flags *pflag.FlagSet, level *safety.Level, usual safety.Level) {
+	flags.TextVar(level, "max-risk", usual, "the highest `LEVEL` that runs unasked: safe, low, medium, high or critical")
+}

@@ -1,0 +1,159 @@
+package cli
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/nlsh-project/nlsh/internal/visible"
+	"github.com/nlsh-project/nlsh/interpreter"
+	"github.com/nlsh-project/nlsh/nlsh/internal/screen"
+	"github.com/nlsh-project/nlsh/safety"
+)
+
+// The subcommands that show what nlsh makes of some text, and run nothing.
+
+const (
+	maxRowBytes    = 8 << 20
+	maxRedactBytes = 64 << 20
+)
+
+type classified struct {
+	Line       string           `json:"line"`
+	Kind       interpreter.Kind `json:"kind"`
+	Suggestion string           `json:"suggestion,omitempty"`
+}
+
+func (c *cli) classifyCommand() *cobra.Command {
+	var asJSON bool
+	command := &cobra.Command{
+		Use:   "classify [LINE]",
+		Short: "Say how a line would be routed",
+		Long:  "Say how a line would be routed. With no LINE, read {\"line\":…} rows and write a row for each.",
+		RunE: func(_ *cobra.Command, args []string) error {
+			scope := c.Scope()
+			classify := func(line string) classified {
+				route := c.Inputs().Classify(line, scope)
+				return classified{line, route.Kind, route.Suggestion}
+			}
+			if len(args) == 0 {
+				return answerRows(c, "line", classify)
+			}
+			row := classify(strings.Join(args, " "))
+			if asJSON {
+				return screen.JSON(c.Stdout, row)
+			}
+			c.Screen.Print(string(row.Kind))
+			if row.Suggestion != "" {
+				c.Screen.Say("Did you mean: " + row.Suggestion)
+			}
+			return nil
+		},
+	}
+	command.Flags().BoolVar(&asJSON, "json", false, "write JSON")
+	return takingText(command)
+}
+
+type rated struct {
+	Command      string       `json:"command"`
+	Level        safety.Level `json:"level"`
+	Reasons      []string     `json:"reasons"`
+	Placeholders []string     `json:"placeholders,omitempty"`
+}
+
+func (c *cli) checkCommand() *cobra.Command {
+	var asJSON bool
+	command := &cobra.Command{
+		Use:   "check [COMMAND]",
+		Short: "Rate a command without running it",
+		Long:  "Rate a command without running it. With no COMMAND, read {\"command\":…} rows and write a row for each.",
+		RunE: func(command *cobra.Command, args []string) error {
+			scope := c.Scope()
+			rate := func(text string) rated {
+				assessment := safety.Assess(text, scope)
+				return rated{text, assessment.Level, slices.Concat(assessment.Stakes(command.Context()), assessment.Reasons), assessment.Placeholders}
+			}
+			if len(args) == 0 {
+				return answerRows(c, "command", rate)
+			}
+			row := rate(strings.Join(args, " "))
+			if asJSON {
+				return screen.JSON(c.Stdout, row)
+			}
+			fmt.Fprintln(c.Stdout, c.Screen.Badge(row.Level))
+			for _, reason := range row.Reasons {
+				fmt.Fprintln(c.Stdout, "  "+visible.Line(reason))
+			}
+			return nil
+		},
+	}
+	command.Flags().BoolVar(&asJSON, "json", false, "write JSON")
+	return takingText(command)
+}
+
+// takingText lets the words after the first be options of the text, as in
+// `nlsh check rm -rf x`, except for a final --json.
+func takingText(command *cobra.Command) *cobra.Command {
+	command.Flags().SetInterspersed(false)
+	run := command.RunE
+	command.RunE = func(command *cobra.Command, args []string) error {
+		if len(args) == 2 && args[1] == "--json" {
+			return cmp.Or(command.Flags().Set("json", "true"), run(command, args[:1]))
+		}
+		return run(command, args)
+	}
+	return command
+}
+
+// answerRows writes a row for each row of standard input, as it comes.
+func answerRows[Row any](c *cli, field string, answer func(text string) Row) error {
+	rows := bufio.NewScanner(transform.NewReader(c.Stdin, unicode.BOMOverride(transform.Nop)))
+	rows.Buffer(nil, maxRowBytes)
+	number := 1
+	for ; rows.Scan(); number++ {
+		if len(bytes.TrimSpace(rows.Bytes())) == 0 {
+			continue
+		}
+		var row map[string]json.RawMessage
+		var text string
+		if json.Unmarshal(rows.Bytes(), &row) != nil || json.Unmarshal(row[field], &text) != nil {
+			return usage(`line %d of the input is not a JSON row like {"%s":"ls -l"}`, number, field)
+		}
+		if err := screen.JSON(c.Stdout, answer(text)); err != nil {
+			return err
+		}
+	}
+	if errors.Is(rows.Err(), bufio.ErrTooLong) {
+		return usage("line %d of the input is over 8 MiB; give one row a line", number)
+	}
+	return rows.Err()
+}
+
+func (c *cli) redactCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "redact",
+		Short: "Copy standard input as a model would see it",
+		Args:  cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			text, err := io.ReadAll(io.LimitReader(transform.NewReader(c.Stdin, unicode.BOMOverride(transform.Nop)), maxRedactBytes+1))
+			if err != nil {
+				return err
+			}
+			if len(text) > maxRedactBytes {
+				return usage("the input is over 64 MiB; split it first")
+			}
+			_, err = io.WriteString(c.Stdout, c.Redactor.Redact(string(text)))
+			return err
+		},
+	}
+}

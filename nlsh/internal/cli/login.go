@@ -1,0 +1,59 @@
+package cli
+
+import (
+	"bufio"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/nlsh-project/nlsh/internal/host"
+	"github.com/nlsh-project/nlsh/nlsh/internal/app"
+)
+
+// forRealShell reports a call that scp, git, an editor or cron made to $SHELL,
+// when that is nlsh: only -c, with the options that any shell takes. Such a
+// line was never meant as English.
+func forRealShell(args []string, process app.Process) bool {
+	options := slices.IndexFunc(args, func(arg string) bool { return !strings.HasPrefix(arg, "-") || arg == "--" })
+	if options < 0 {
+		return false
+	}
+	letters := ""
+	for _, option := range args[:options] {
+		if option != "--login" {
+			letters += option[1:]
+		}
+	}
+	return strings.Contains(letters, "c") && strings.Trim(letters, "ceilux") == "" && isNlsh(host.Variables(process.Environ)["SHELL"])
+}
+
+func isNlsh(program string) bool {
+	if filepath.Base(program) == "nlsh" {
+		return true
+	}
+	self, _ := os.Executable() // on failure nothing is the same file
+	this, thisErr := os.Stat(self)
+	that, thatErr := os.Stat(program)
+	return thisErr == nil && thatErr == nil && os.SameFile(this, that)
+}
+
+// ownScript opens a file whose #! line names nlsh. Handing it to the shell
+// would only start nlsh again.
+func ownScript(name string) (*os.File, bool) {
+	if info, err := os.Stat(name); err != nil || !info.Mode().IsRegular() {
+		return nil, false
+	}
+	script, err := os.Open(name)
+	if err != nil {
+		return nil, false
+	}
+	first, _, _ := bufio.NewReader(io.NewSectionReader(script, 0, 256)).ReadLine()
+	interpreter, found := strings.CutPrefix(string(first), "#!")
+	if found && slices.ContainsFunc(strings.Fields(interpreter), func(word string) bool { return filepath.Base(word) == "nlsh" }) {
+		return script, true
+	}
+	script.Close()
+	return nil, false
+}

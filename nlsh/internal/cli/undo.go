@@ -1,0 +1,99 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"text/tabwriter"
+
+	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
+	"github.com/spf13/cobra"
+
+	"github.com/nlsh-project/nlsh/internal/host"
+	"github.com/nlsh-project/nlsh/internal/visible"
+	"github.com/nlsh-project/nlsh/nlsh/internal/screen"
+	"github.com/nlsh-project/nlsh/safety"
+)
+
+func (c *cli) undoCommand() *cobra.Command {
+	var list, yes, redo, purge bool
+	command := &cobra.Command{
+		Use:   "undo [ID]",
+		Short: "Take back the last proposed command that changed files",
+		Args:  cobra.MaximumNArgs(1),
+		RunE: func(command *cobra.Command, args []string) error {
+			ctx := command.Context()
+			c.catchSignals()
+			switch {
+			case list:
+				return c.listSnapshots()
+			case purge:
+				if err := c.confirm(ctx, yes, "Delete every snapshot, so that nothing can be undone?"); err != nil {
+					return err
+				}
+				return c.Snapshots.Purge()
+			case redo:
+				return c.restore(ctx, yes, "Redo", c.Snapshots.PrepareRedo)
+			}
+			id := append(args, "")[0]
+			return c.restore(ctx, yes, "Undo", func(ctx context.Context) (*safety.Restoration, error) { return c.Snapshots.Prepare(ctx, id) })
+		},
+	}
+	flags := command.Flags()
+	flags.BoolVar(&list, "list", false, "list the snapshots")
+	flags.BoolVarP(&yes, "yes", "y", false, "do not ask")
+	flags.BoolVar(&redo, "redo", false, "take back the last undo")
+	flags.BoolVar(&purge, "purge", false, "delete every snapshot")
+	return command
+}
+
+func (c *cli) restore(ctx context.Context, yes bool, verb string, prepare func(context.Context) (*safety.Restoration, error)) error {
+	restoration, err := prepare(ctx)
+	if errors.Is(err, safety.ErrNothingToUndo) || errors.Is(err, safety.ErrNothingToRedo) {
+		return fmt.Errorf("%w; `nlsh undo --list` shows what is saved", err)
+	} else if err != nil {
+		return err
+	}
+	snapshot, scope := restoration.Snapshot, c.Scope()
+	scope.Folder = snapshot.Folder
+	c.Screen.Say(fmt.Sprintf("%s: %s\nrun %s in %s", verb, visible.Line(c.Redactor.Redact(snapshot.Command)),
+		humanize.Time(snapshot.Time), host.Abbreviate(scope, snapshot.Folder)))
+	c.Screen.Changes(restoration.Changes, scope)
+	for _, kept := range restoration.Kept {
+		note := fmt.Sprintf("%s is kept as it is: %s", screen.ShortPath(kept.Path, scope), kept.Why)
+		if kept.Earlier != "" {
+			note += "; its earlier contents are in " + kept.Earlier
+		}
+		c.Screen.Warn(note)
+	}
+	if err := c.confirm(ctx, yes, verb+"?"); err != nil {
+		return err
+	}
+	if err := restoration.Apply(ctx); err != nil {
+		return err
+	}
+	c.Screen.Verdict(0, false)
+	return nil
+}
+
+func (c *cli) listSnapshots() error {
+	snapshots, err := c.Snapshots.List()
+	if err == nil && len(snapshots) == 0 {
+		c.Screen.Say("Nothing is saved.")
+	}
+	scope := c.Scope()
+	table := tabwriter.NewWriter(c.Screen.Stdout(), 0, 0, 2, ' ', 0)
+	for _, snapshot := range snapshots {
+		what := visible.Line(c.Redactor.Redact(snapshot.Command))
+		if snapshot.Action != "command" {
+			what = snapshot.Action + " of " + what
+		}
+		if snapshot.Undone {
+			what += " (undone)"
+		}
+		fmt.Fprintf(table, "%s\t%s\t%s, %s\t%s\t%s\n", snapshot.ID, stamp(snapshot.Time), english.Plural(snapshot.Paths, "path", ""),
+			humanize.Bytes(uint64(snapshot.Bytes)), visible.Line(host.Abbreviate(scope, snapshot.Folder)), what)
+	}
+	return errors.Join(err, table.Flush())
+}

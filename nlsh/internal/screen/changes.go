@@ -1,0 +1,123 @@
+package screen
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
+	"github.com/fatih/color"
+
+	"github.com/nlsh-project/nlsh/internal/clip"
+	"github.com/nlsh-project/nlsh/internal/host"
+	"github.com/nlsh-project/nlsh/internal/visible"
+	"github.com/nlsh-project/nlsh/safety"
+)
+
+const (
+	listedChanges   = 40
+	listedDiffLines = 120
+	rehearsalOutput = 600
+)
+
+// Preview shows what a command would change, and how that is known.
+func (s *Screen) Preview(report safety.Report, scope host.Scope) {
+	to := s.asking()
+	heading := "Preview, rehearsed in a sandbox:"
+	if !report.Rehearsed {
+		heading = "Preview, predicted and not run (" + visible.Line(report.Why) + "):"
+	}
+	fmt.Fprintln(to, to.paint(heading, color.Bold))
+	fmt.Fprint(to, to.changes(report.Changes, report.More, scope))
+	if report.Rehearsed && report.Status != 0 {
+		fmt.Fprintln(to, to.paint(fmt.Sprintf("The rehearsal ended with exit status %d.", report.Status), color.FgYellow))
+		for line := range strings.Lines(clip.Middle(report.Output, rehearsalOutput)) {
+			fmt.Fprintln(to, "  │ "+visible.Line(strings.TrimRight(line, "\n")))
+		}
+	}
+	fmt.Fprintln(to, to.paint("Not seen: "+visible.Line(strings.Join(report.Unseen, "; ")), color.Faint))
+}
+
+// Changes lists what an undo will do.
+func (s *Screen) Changes(changes []safety.Change, scope host.Scope) {
+	s.settle()
+	fmt.Fprint(s.stderr, s.stderr.changes(changes, 0, scope))
+}
+
+func (to stream) changes(changes []safety.Change, more int, scope host.Scope) string {
+	if len(changes) == 0 {
+		return "  no file changes\n"
+	}
+	colors := map[safety.ChangeKind]color.Attribute{
+		safety.Created: color.FgGreen, safety.Changed: color.FgYellow, safety.Deleted: color.FgRed, safety.Renamed: color.FgCyan,
+	}
+	var text strings.Builder
+	diffRoom := listedDiffLines
+	for _, change := range changes[:min(len(changes), listedChanges)] {
+		fmt.Fprintf(&text, "  %s %s\n", to.paint(string(change.Kind), colors[change.Kind]), describeChange(change, scope))
+		for line := range strings.Lines(change.Diff) {
+			if diffRoom--; diffRoom >= 0 {
+				text.WriteString("      " + to.diffLine(strings.TrimRight(line, "\n")) + "\n")
+			}
+		}
+	}
+	if diffRoom < 0 {
+		fmt.Fprintf(&text, "  … and %d more lines of differences\n", -diffRoom)
+	}
+	if more += max(len(changes)-listedChanges, 0); more > 0 {
+		fmt.Fprintf(&text, "  … and %d more\n", more)
+	}
+	return text.String() + "  In all: " + totals(changes) + "\n"
+}
+
+func (to stream) diffLine(line string) string {
+	line = visible.Text(line)
+	switch {
+	case strings.HasPrefix(line, "+"):
+		return to.paint(line, color.FgGreen)
+	case strings.HasPrefix(line, "-"):
+		return to.paint(line, color.FgRed)
+	}
+	return line
+}
+
+func describeChange(change safety.Change, scope host.Scope) string {
+	text := ShortPath(change.Path, scope)
+	if change.Folder {
+		text += "/"
+	}
+	switch {
+	case change.To != "":
+		return text + " → " + ShortPath(change.To, scope)
+	case change.Folder && change.Files == 0:
+		return text
+	case change.Folder:
+		return fmt.Sprintf("%s (%s, %s)", text, english.Plural(change.Files, "file", ""), humanize.Bytes(uint64(change.Bytes)))
+	}
+	return fmt.Sprintf("%s (%s)", text, humanize.Bytes(uint64(change.Bytes)))
+}
+
+func totals(changes []safety.Change) string {
+	var parts []string
+	for _, kind := range []safety.ChangeKind{safety.Created, safety.Changed, safety.Deleted, safety.Renamed} {
+		count, bytes := 0, int64(0)
+		for _, change := range changes {
+			if change.Kind == kind {
+				count, bytes = count+max(change.Files, 1), bytes+change.Bytes
+			}
+		}
+		if count > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s (%s)", count, kind, humanize.Bytes(uint64(bytes))))
+		}
+	}
+	return strings.Join(parts, ", ")
+}
+
+// ShortPath writes a path from the working folder if it is in there, safe to show.
+func ShortPath(path string, scope host.Scope) string {
+	if relative, err := filepath.Rel(scope.Dir(), path); err == nil && filepath.IsLocal(relative) {
+		return visible.Line(relative)
+	}
+	return visible.Line(host.Abbreviate(scope, path))
+}

@@ -1,0 +1,106 @@
+package session
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/nlsh-project/nlsh/internal/host"
+	"github.com/nlsh-project/nlsh/internal/store"
+)
+
+const (
+	memoryBytes = 1200
+	// A request is not held up for longer than this by a slow embedding service.
+	embeddingPatience = 2 * time.Second
+	embeddingBatch    = 16
+)
+
+// memory knows which stored entries this session need not be reminded of.
+type memory struct {
+	// What happened between these two times has been forgotten on purpose.
+	started, cleared time.Time
+	// recent are the commands that the conversation already holds.
+	recent []string
+}
+
+func (m *memory) clear() { m.cleared, m.recent = time.Now(), nil }
+
+func (m *memory) note(command string, keep int) {
+	m.recent = append(m.recent, command)
+	m.recent = m.recent[max(len(m.recent)-keep, 0):]
+}
+
+// recall describes the past commands that may bear on a request. A store that
+// cannot be read only means that there are none.
+func (s *Session) recall(ctx context.Context, request string) string {
+	if !s.Config.Context.Memory {
+		return ""
+	}
+	s.Flush()
+	scope := s.shell.Scope()
+	machine := scope.Host().Name()
+	entries, err := s.Store.Recall(ctx, request, machine, memoryBytes, nil)
+	if err == nil && len(entries) > 0 {
+		if meaning := s.meaning(ctx, request); meaning != nil {
+			entries, _ = s.Store.Recall(ctx, request, machine, memoryBytes, meaning)
+		}
+	}
+	var text strings.Builder
+	for _, entry := range entries {
+		if !s.alreadyKnown(entry) {
+			text.WriteString(describeEntry(entry, scope))
+		}
+	}
+	return text.String()
+}
+
+func (s *Session) alreadyKnown(entry store.Entry) bool {
+	if entry.Time.Before(s.memory.started.Truncate(time.Millisecond)) {
+		return false
+	}
+	return !entry.Time.After(s.memory.cleared) ||
+		slices.ContainsFunc(s.memory.recent, func(command string) bool { return s.Redactor.Redact(command) == entry.Command })
+}
+
+func describeEntry(entry store.Entry, scope host.Scope) string {
+	text := fmt.Sprintf("%s in %s:", entry.Time.Local().Format("2006-01-02 15:04"), host.Abbreviate(scope, entry.Dir))
+	if entry.Request != "" {
+		text += fmt.Sprintf(" %q", entry.Request)
+	}
+	if entry.Status == nil {
+		return fmt.Sprintf("%s $ %s [not run]\n", text, entry.Command)
+	}
+	return fmt.Sprintf("%s $ %s [exit %d]\n", text, entry.Command, *entry.Status)
+}
+
+// meaning embeds a request, and in the same call the entries that have no vector yet.
+func (s *Session) meaning(ctx context.Context, request string) *store.Embedding {
+	embedder := s.Embedder()
+	if embedder == nil {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, embeddingPatience)
+	defer cancel()
+	model := embedder.Endpoint().EmbeddingModel
+	pending, _ := s.Store.EntriesWithoutVector(ctx, model, embeddingBatch)
+	texts := []string{request}
+	for _, entry := range pending {
+		texts = append(texts, entry.Request)
+	}
+	vectors, err := embedder.Embed(ctx, texts)
+	if err != nil {
+		s.Log.Debug("recalling by words alone", "error", err)
+		return nil
+	}
+	if len(pending) > 0 {
+		byID := map[int64][]float32{}
+		for i, entry := range pending {
+			byID[entry.ID] = vectors[i+1]
+		}
+		_ = s.Store.SetEntryVectors(ctx, model, byID) // they are embedded again next time
+	}
+	return &store.Embedding{Model: model, Vector: vectors[0]}
+}

@@ -1,0 +1,20 @@
+// Package nlsh is the program: the REPL, the one-line mode and the subcommands.
+//
+// Its parts are under internal. cli reads the command line, app builds what
+// they all share, session handles lines, and screen, editor, render and
+// terminal face the user.
+package nlsh
+
+import (
+	"os"
+
+	"github.com/nlsh-project/nlsh/nlsh/internal/app"
+	"github.com/nlsh-project/nlsh/nlsh/internal/cli"
+)
+
+// Main runs nlsh with this process's streams and environment, and returns its
+// exit status. args leaves out the program's name. For a single shell line it
+// does not return, because the process becomes the user's shell.
+func Main(args []string) int {
+	return int(cli.Run(args, app.Process{Environ: os.Environ(), Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr}))
+}
