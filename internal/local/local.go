@@ -2,7 +2,7 @@
 // chat model and an embedding model on Ollama, and Whisper on whisper.cpp.
 //
 // It draws nothing, and asks through a [UI] before every download. An install
-// that is interrupted can be run again and resumes. A server that already runs
+// that is interrupted can be run again and resumes. An Ollama that already runs
 // is used as it is; one that this package starts outlives the process and is
 // shared by all terminals.
 package local
@@ -13,6 +13,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"sync"
 	"syscall"
 
 	"github.com/dustin/go-humanize"
@@ -49,12 +50,16 @@ func (ui UI) ask(format string, args ...any) error {
 type Runtime struct {
 	dir    string
 	getenv func(string) string
+
+	whisperEndpoint func() (url string, err error)
 }
 
 // New returns the runtime that keeps its files in dataDir, an absolute path. It
 // does no I/O.
 func New(dataDir string, getenv func(string) string) *Runtime {
-	return &Runtime{dir: dataDir, getenv: getenv}
+	r := &Runtime{dir: dataDir, getenv: getenv}
+	r.whisperEndpoint = sync.OnceValues(r.serveWhisper)
+	return r
 }
 
 func (r *Runtime) path(parts ...string) string { return filepath.Join(r.dir, filepath.Join(parts...)) }
