@@ -86,6 +86,18 @@ func (c *Conversation) Seen() string {
 	return seen.String()
 }
 
+// Read joins what the latest turn learned from tools other than the shell.
+func (c *Conversation) Read() string {
+	turns, _ := c.snapshot()
+	var read strings.Builder
+	for _, result := range results(slices.Concat(last(turns, 1)...)) {
+		if result.Name != runShell {
+			read.WriteString(result.Content + "\n")
+		}
+	}
+	return read.String()
+}
+
 func (c *Conversation) snapshot() ([]Turn, []observed) {
 	c.mu.Lock()
 	defer c.mu.Unlock()

@@ -2,6 +2,7 @@ package gate
 
 import (
 	"context"
+	"time"
 
 	"github.com/nlsh-project/nlsh/interpreter"
 	"github.com/nlsh-project/nlsh/safety"
@@ -65,13 +66,31 @@ func (g *Gate) save(ctx context.Context, outcome *Outcome) (snapshot *safety.Sna
 	if outcome.Undo.Coverage == safety.NothingToUndo {
 		return nil, true
 	}
-	snapshot, err := g.Snapshots.Save(ctx, outcome.Undo, g.User.Progress)
+	progress, finish := g.progressIfSlow()
+	snapshot, err := g.Snapshots.Save(ctx, outcome.Undo, progress)
+	finish()
 	if err == nil || ctx.Err() != nil {
 		return snapshot, true
 	}
 	g.User.Notify(Warning, "this command cannot be undone: "+err.Error())
 	promised := outcome.Decision == Approved && outcome.Source != FromUser && outcome.Undo.Coverage != safety.NoUndo
 	return nil, !promised || g.User.Confirm(ctx, "Run it anyway?")
+}
+
+// progressIfSlow passes on the progress of a save only once it has become noticeable.
+func (g *Gate) progressIfSlow() (progress func(done, total int64), finish func()) {
+	const noticeable = 300 * time.Millisecond
+	began, shown := time.Now(), int64(0)
+	return func(done, total int64) {
+			if done < total && time.Since(began) > noticeable {
+				g.User.Progress(done, total)
+				shown = total
+			}
+		}, func() {
+			if shown > 0 {
+				g.User.Progress(shown, shown)
+			}
+		}
 }
 
 // exposed reports that some of what a command does could not be taken back.

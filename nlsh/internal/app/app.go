@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/nlsh-project/nlsh/cache"
 	"github.com/nlsh-project/nlsh/internal/config"
 	"github.com/nlsh-project/nlsh/internal/host"
 	"github.com/nlsh-project/nlsh/internal/local"
@@ -76,6 +77,9 @@ type App struct {
 	writes  writeQueue
 	logFile *os.File
 
+	cache         *cache.Cache
+	cacheEmbedder *provider.Client
+
 	mu      sync.Mutex
 	clients map[string]*provider.Client
 }
@@ -129,6 +133,7 @@ func (a *App) Inputs() interpreter.Inputs {
 // Close finishes pending writes and restores the terminal.
 func (a *App) Close() {
 	a.Flush()
+	a.closeCache()
 	_ = a.Store.Close() // every write has been committed
 	if a.logFile != nil {
 		_ = a.logFile.Close()

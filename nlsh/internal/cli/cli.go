@@ -32,6 +32,7 @@ func (c *cli) subcommands() []*cobra.Command {
 	return []*cobra.Command{
 		c.undoCommand(),
 		c.historyCommand(),
+		c.cacheCommand(),
 		c.configCommand(),
 		c.trustCommand(),
 		c.checkCommand(),

@@ -42,7 +42,9 @@ func (c *cli) historyCommand() *cobra.Command {
 		&cobra.Command{Use: "search TEXT", Short: "List the entries that hold some text", Args: cobra.MinimumNArgs(1), RunE: list},
 		&cobra.Command{
 			Use: "export", Short: "Write every entry as a JSON line", Args: cobra.NoArgs,
-			RunE: func(command *cobra.Command, _ []string) error { return c.listHistory(command.Context(), store.Filter{}, true) },
+			RunE: func(command *cobra.Command, _ []string) error {
+				return c.listHistory(command.Context(), store.Filter{}, true)
+			},
 		},
 		c.deleteHistoryCommand(),
 	)

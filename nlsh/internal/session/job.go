@@ -24,8 +24,13 @@ type job struct {
 	// result is how the job would end now: with the status of the last command,
 	// or with why that did not run.
 	result error
-	ran    []gate.Outcome
-	fixes  fixes
+	// decided is every proposal that was put to the user or the policy, and ran those that ran.
+	decided, ran []gate.Outcome
+	fixes        fixes
+	// seen is what the model could read, besides the request.
+	seen []string
+	// usedTools is set once a tool has done something that the command alone would not repeat.
+	usedTools bool
 	// printed is set once --print has had its command.
 	printed bool
 	// planned is the plan as last shown, and ticked its finished steps.
@@ -39,11 +44,6 @@ func (s *Session) newJob(line string) *job {
 		g.Record = nil // nothing is decided
 	}
 	return &job{Session: s, task: g.Begin(), line: line}
-}
-
-// begin works on the request from the start.
-func (j *job) begin(ctx context.Context) error {
-	return j.consult(ctx, j.text)
 }
 
 // equipped is the agent in use, with its tools and its way to the gate.
@@ -65,7 +65,10 @@ func (j *job) consult(ctx context.Context, text string) error {
 	if err != nil {
 		return j.abandon(err)
 	}
-	words, err := a.Do(ctx, j.compose(ctx, text))
+	request := j.compose(ctx, text)
+	j.seen = []string{request.Memory, j.conversation.Seen()}
+	words, err := a.Do(ctx, request)
+	j.seen = append(j.seen, j.conversation.Read())
 	j.asked = err == nil && strings.HasSuffix(strings.TrimRight(words, "*_) \n"), "?")
 	switch {
 	case err != nil:
@@ -134,6 +137,7 @@ func (j *job) decide(ctx context.Context, proposal gate.Proposal) gate.Outcome {
 	}
 	outcome := j.task.Propose(ctx, proposal)
 	if outcome.Decision != gate.Returned && outcome.Decision != gate.Printed {
+		j.decided = append(j.decided, outcome)
 		j.Screen.Emit(screen.Event{Type: "decision", Command: outcome.Command, Decision: string(outcome.Decision)})
 	}
 	return outcome
