@@ -10,6 +10,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/nlsh-project/nlsh/internal/host"
+	"github.com/nlsh-project/nlsh/internal/programs"
 	"github.com/nlsh-project/nlsh/internal/spelling"
 )
 
@@ -62,7 +63,7 @@ func (c call) wants(i int) want {
 }
 
 func (f failure) pathIn(c call, word *syntax.Word, last want) (correction, bool) {
-	typed, known := unquote(word.Parts, false)
+	typed, known := programs.Literal(word)
 	if !known || typed == "" || typed[0] == '-' || strings.ContainsAny(typed, "*?[{") {
 		return correction{}, false
 	}

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/nlsh-project/nlsh/internal/programs"
 )
 
 // maxCommand bounds the commands that are read.
@@ -15,39 +17,11 @@ const maxCommand = 64 << 10
 func texts(words []*syntax.Word) []string {
 	all := make([]string, len(words))
 	for i, word := range words {
-		all[i], _ = unquote(word.Parts, false)
+		if text, known := programs.Literal(word); known {
+			all[i] = text
+		}
 	}
 	return all
-}
-
-func unquote(parts []syntax.WordPart, quoted bool) (text string, known bool) {
-	for _, part := range parts {
-		piece, ok := "", false
-		switch part := part.(type) {
-		case *syntax.Lit:
-			piece, ok = unescape(part.Value, quoted), true
-		case *syntax.SglQuoted:
-			piece, ok = part.Value, !part.Dollar
-		case *syntax.DblQuoted:
-			piece, ok = unquote(part.Parts, true)
-		}
-		if !ok {
-			return "", false
-		}
-		text += piece
-	}
-	return text, true
-}
-
-func unescape(literal string, quoted bool) string {
-	var text strings.Builder
-	for i := 0; i < len(literal); i++ {
-		if literal[i] == '\\' && i+1 < len(literal) && (!quoted || strings.IndexByte("$`\"\\", literal[i+1]) >= 0) {
-			i++
-		}
-		text.WriteByte(literal[i])
-	}
-	return text.String()
 }
 
 // programIndex finds the program in a command, past wrappers such as sudo.

@@ -51,10 +51,15 @@ func UserDefined(scope host.Scope, name string) bool {
 	return defined
 }
 
+// Builtin reports whether name is one of the shell's keywords or builtins.
+func Builtin(dialect host.Dialect, name string) bool {
+	return syntax.IsKeyword(name) || has(commonBuiltins, name) || has(builtins(dialect), name)
+}
+
 // Available reports whether the shell knows name, as a keyword, builtin, alias,
 // function or program.
 func Available(scope host.Scope, name string) bool {
-	if syntax.IsKeyword(name) || has(commonBuiltins, name) || has(builtins(scope.Dialect()), name) || UserDefined(scope, name) {
+	if Builtin(scope.Dialect(), name) || UserDefined(scope, name) {
 		return true
 	}
 	searchPath, _ := scope.Var("PATH")
