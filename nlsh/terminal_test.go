@@ -91,10 +91,12 @@ var emptyPrompt = regexp.MustCompile(`(?m)^nlsh(\[.*\])?:.*[$#] *$`)
 // prompt waits until the last line is a prompt with nothing typed at it.
 func (u *user) prompt() {
 	u.t.Helper()
-	u.WaitFor("an empty prompt", func(screen string) bool {
-		screen = strings.TrimRight(screen, " \n")
-		return emptyPrompt.MatchString(screen[strings.LastIndex(screen, "\n")+1:])
-	})
+	u.WaitFor("an empty prompt", func(screen string) bool { return emptyPrompt.MatchString(lastLine(screen)) })
+}
+
+func lastLine(screen string) string {
+	screen = strings.TrimRight(screen, " \n")
+	return screen[strings.LastIndex(screen, "\n")+1:]
 }
 
 // enter types a line, and waits for each text in turn.
