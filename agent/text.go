@@ -84,7 +84,7 @@ func outerFence(text string) (language, code string, fenced bool) {
 }
 
 func holdsOpen(code string) bool {
-	_, err := host.Bash.Parse(code)
+	_, err := host.Bash.Parse(code + "\n")
 	return err != nil
 }
 

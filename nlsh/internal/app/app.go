@@ -16,6 +16,7 @@ import (
 	"github.com/nlsh-project/nlsh/internal/local"
 	"github.com/nlsh-project/nlsh/internal/provider"
 	"github.com/nlsh-project/nlsh/internal/store"
+	"github.com/nlsh-project/nlsh/internal/verify"
 	"github.com/nlsh-project/nlsh/interpreter"
 	"github.com/nlsh-project/nlsh/nlsh/internal/screen"
 	"github.com/nlsh-project/nlsh/safety"
@@ -74,8 +75,9 @@ type App struct {
 	// Log is the redacted debug log, which discards unless --debug is given.
 	Log *slog.Logger
 
-	writes  writeQueue
-	logFile *os.File
+	verifier *verify.Verifier
+	writes   writeQueue
+	logFile  *os.File
 
 	cache         *cache.Cache
 	cacheEmbedder *provider.Client
@@ -101,6 +103,7 @@ func New(process Process, flags Flags) *App {
 		StoreBytes:    int64(undo.MaxStore),
 		Age:           time.Duration(undo.MaxAgeDays) * 24 * time.Hour,
 	}, paths.State, paths.Data, paths.Cache)
+	a.verifier = verify.New(filepath.Join(paths.Cache, "manuals"))
 	a.Local = local.New(paths.Data, a.Config.Getenv)
 	if flags.Debug {
 		a.openLog()

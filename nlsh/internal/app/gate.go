@@ -14,7 +14,7 @@ import (
 // Gate builds the gate for a shell under the current configuration. Outcomes
 // are logged under request, unless that starts with a space.
 func (a *App) Gate(shell gate.Shell, user gate.User, request string) *gate.Gate {
-	return &gate.Gate{
+	g := &gate.Gate{
 		Shell:     shell,
 		User:      user,
 		Policy:    a.policy(shell.Scope().Host().Name()),
@@ -26,6 +26,12 @@ func (a *App) Gate(shell gate.Shell, user gate.User, request string) *gate.Gate 
 			return a.Config.Add("policy.allow", allow)
 		},
 	}
+	if a.Config.Assist.Verify {
+		g.Verify = func(ctx context.Context, command string, assessment safety.Assessment) []gate.Finding {
+			return a.verifier.Check(ctx, shell.Scope(), command, assessment)
+		}
+	}
+	return g
 }
 
 func (a *App) policy(hostName string) gate.Policy {
