@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"mvdan.cc/sh/v3/syntax"
+
 	"github.com/nlsh-project/nlsh/internal/host"
 )
 
@@ -76,16 +78,30 @@ func outerFence(text string) (language, code string, fenced bool) {
 	if !block || len(mark) < len(fence) {
 		return "", strings.TrimSpace(inner), !strings.Contains(inner, mark)
 	}
-	// A fence inside is part of the command only if a heredoc or a quote holds it.
-	if before, _, nested := strings.Cut(code, "\n"+mark); nested && !holdsOpen(before) {
+	code = strings.TrimPrefix(strings.TrimSpace(code), "$ ")
+	if strings.Contains(code, "\n"+mark) && !onlyAsText(code, mark) {
 		return "", "", false
 	}
-	return strings.TrimSpace(language), strings.TrimPrefix(strings.TrimSpace(code), "$ "), true
+	return strings.TrimSpace(language), code, true
 }
 
-func holdsOpen(code string) bool {
-	_, err := host.Bash.Parse(code + "\n")
-	return err != nil
+// onlyAsText reports that each mark in code is held by a here-document or a
+// quote, and so is part of the command rather than the end of its block.
+func onlyAsText(code, mark string) bool {
+	file, err := host.Bash.Parse(code)
+	if err != nil {
+		return false
+	}
+	held := 0
+	for node := range syntax.Preorder(file) {
+		switch node := node.(type) {
+		case *syntax.Lit:
+			held += strings.Count(node.Value, mark)
+		case *syntax.SglQuoted:
+			held += strings.Count(node.Value, mark)
+		}
+	}
+	return held == strings.Count(code, mark)
 }
 
 // onlyBlock splits prose around its single fenced block.
