@@ -65,7 +65,7 @@ func TestClassifyInputs(t *testing.T) {
 			t.Errorf("%+v, %q (-want +got):\n%s", test.inputs, test.line, diff)
 		}
 	}
-	checkKinds(t, scope, interpreter.KindShell, "", "  ", "!!", "!$", "!-2", "!! | less", "^teh^the", "! grep -q x y", "sudo !!")
+	checkKinds(t, scope, interpreter.KindShell, "", "  ", "!!", "!$", "!-2", "!! | less", "^old^new", "! grep -q x y", "sudo !!")
 }
 
 func TestClassifyBuiltins(t *testing.T) {

@@ -128,9 +128,10 @@ func (w *walker) simple(args []*syntax.Word, depth int) {
 	for i, arg := range args {
 		words[i].text, words[i].known = programs.Literal(arg)
 	}
-	if _, functions := w.scope.Defined(); !slices.Contains(functions, words[0].text) {
-		w.add(call{words: words, first: !w.started}, depth)
+	if _, functions := w.scope.Defined(); slices.Contains(functions, words[0].text) {
+		w.unsure = true // like workon, it may change the search path
 	}
+	w.add(call{words: words, first: !w.started}, depth)
 	w.started = true
 	w.unsure = w.unsure || changesPrograms(words)
 }

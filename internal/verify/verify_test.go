@@ -122,7 +122,7 @@ func TestNoFalseAlarms(t *testing.T) {
 	for _, command := range []string{
 		"", "x=1", "ls -la -w80 -1 --al --no-color --zero --help", "ls -w -Z", "ls -- -Z", "ls -$flags", `ls "-- a note"`, "cd -P /; echo -Z", "$EDITOR -Z",
 		"find . -O3 -perm -u=r -name -x -newermt today", "git commit --no-verify -m --oops", "git --no-pager lg --mine",
-		"python3 app.py --fast", "python3 -m pip --fast", "python3 -mpip --fast", "gcc -Wall", "wipe --bogus", "both -Z", "mine -Z",
+		"python3 app.py --fast", "python3 -m pip --fast", "python3 -mpip --fast", "gcc -Wall", "wipe --bogus", "both -Z", "mine -Z && pytest",
 		"f() { :; }; f -Z", "sudo apt-get install -y jq && jq .", "make install; thing", ". venv/bin/activate && pytest", "PATH=~/x:$PATH thing",
 		"export PATH=/opt/x; thing", "curl -s example.org | bash && thing", "gcc a.c && ./a.out", "cd src && ./run", "./deploy.sh",
 		"command -v jq && jq .", "if type bat; then bat x; else ls; fi", "[[ -x /opt/x ]] && thing", "pbcopy || xclip", "ls -G || ls --color",
