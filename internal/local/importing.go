@@ -10,7 +10,8 @@ import (
 	"github.com/nlsh-project/nlsh/internal/local/ollama"
 )
 
-// quantisation is what a chat model's safetensors are shrunk to.
+// quantisation is what a chat model's safetensors are shrunk to. On a CPU it
+// reads a prompt faster than q4_K_M does, and requests are mostly prompt.
 const quantisation = "q8_0"
 
 // importFiles makes Ollama's model s.name out of the files in dir.

@@ -1,6 +1,7 @@
 package local
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,6 +17,10 @@ import (
 // modelPrefix marks nlsh's models among the user's own.
 const modelPrefix = "nlsh-"
 
+// keepAlive is how long an idle model stays loaded. Ollama's five minutes would
+// have most requests wait for the whole prompt to be read again.
+const keepAlive = "30m"
+
 // OllamaURL is the OpenAI-style endpoint of the Ollama that OLLAMA_HOST names.
 func (r *Runtime) OllamaURL() string { return r.ollama().Base + "/v1" }
 
@@ -25,6 +30,14 @@ func (r *Runtime) OllamaURL() string { return r.ollama().Base + "/v1" }
 func (r *Runtime) WakeOllama(ctx context.Context) error {
 	_, err := r.wakeOllama(ctx)
 	return err
+}
+
+// WarmOllama brings a chat model into memory ahead of the first request.
+func (r *Runtime) WarmOllama(ctx context.Context, model string) error {
+	if err := r.WakeOllama(ctx); err != nil {
+		return err
+	}
+	return r.ollama().LoadChat(ctx, model)
 }
 
 func (r *Runtime) ollamaAddress() *url.URL { return ollama.Address(r.getenv("OLLAMA_HOST")) }
@@ -55,7 +68,8 @@ func (r *Runtime) ollamaCommand() (*exec.Cmd, error) {
 	cmd := exec.Command(binary, "serve")
 	// Loopback only, even where OLLAMA_HOST says 0.0.0.0: opening a port to the
 	// network is not something to do in the background.
-	cmd.Env = r.environ("OLLAMA_HOST="+r.ollamaAddress().Host, "OLLAMA_MODELS="+string(r.stores()[0]))
+	cmd.Env = r.environ("OLLAMA_HOST="+r.ollamaAddress().Host, "OLLAMA_MODELS="+string(r.stores()[0]),
+		"OLLAMA_KEEP_ALIVE="+cmp.Or(r.getenv("OLLAMA_KEEP_ALIVE"), keepAlive))
 	return cmd, nil
 }
 

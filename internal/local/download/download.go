@@ -145,7 +145,7 @@ func (f File) resume(ctx context.Context, part string, progress func(int64)) err
 		return err
 	}
 	defer resp.Body.Close()
-	if resp.StatusCode != http.StatusPartialContent { // the whole file follows
+	if have > 0 && resp.StatusCode != http.StatusPartialContent { // the whole file follows
 		have = 0
 		if err := out.Truncate(0); err != nil {
 			return err

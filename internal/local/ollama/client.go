@@ -84,6 +84,13 @@ func (c Client) List(ctx context.Context) (Models, error) {
 	return names, nil
 }
 
+// Version returns the server's release number.
+func (c Client) Version(ctx context.Context) (string, error) {
+	var reply struct{ Version string }
+	err := c.call(ctx, http.MethodGet, "/api/version", nil, &reply)
+	return visible.Line(reply.Version), err
+}
+
 // Show describes a model.
 func (c Client) Show(ctx context.Context, model string) (Facts, error) {
 	var reply struct {
