@@ -7,6 +7,7 @@ TAGS = $(shell pkg-config --exists portaudio-2.0 2>/dev/null && echo portaudio)
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/nlsh ./cmd/nlsh
+	$(if $(TAGS),-CGO_ENABLED=1 go build -trimpath -tags portaudio -o bin/nlsh-rec ./cmd/nlsh-rec)
 
 run: build
 	@bin/nlsh setup --if-needed || echo 'No model is set up, so only commands will work; `nlsh setup` tries again.'

@@ -59,6 +59,9 @@ type File struct {
 // String names the file with its type and size.
 func (f File) String() string { return fmt.Sprintf("%s (%s, %s)", f.Name, f.MIME, size(f.Size)) }
 
+// Held is how many bytes of the file are in memory.
+func (f File) Held() int { return len(f.text) + len(f.data) }
+
 func size[N int | int64](bytes N) string { return humanize.IBytes(uint64(bytes)) }
 
 // Open reads the file that name means in a shell, which may be a remote one.

@@ -22,7 +22,7 @@ const (
 
 // Packer prepares files for one model.
 type Packer struct {
-	Model llms.Model // writes summaries
+	Model llms.Model // writes summaries; nil leaves their place marked
 	Mode  Mode
 	// Budget is how many bytes of text the files may take together.
 	Budget int

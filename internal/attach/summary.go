@@ -24,6 +24,9 @@ func (p Packer) summarize(ctx context.Context, question string, file File, text 
 	if len(file.text) > p.longestSummary() {
 		return "", fmt.Errorf("%s of text is %w of %s for a summary by this model; use retrieval", size(len(file.text)), ErrTooBig, size(p.longestSummary()))
 	}
+	if p.Model == nil {
+		return frame(file, "a summary, made when it is sent", ""), nil
+	}
 	parts := split(file.text, text, p.Budget)
 	p.Note(fmt.Sprintf("%s: summary of %s of text (model calls: %d)", file.Name, size(len(text)), len(parts)))
 	each := min(room/len(parts), 4<<10)

@@ -19,7 +19,7 @@ func defaults() Settings {
 		Context:       Context{Commands: 10, CommandBytes: 8 << 10, Memory: true, Attachments: "auto"},
 		Cache:         Cache{Enabled: true},
 		Conversations: Conversations{Save: true},
-		Voice:         Voice{WakeWord: "computer", StopWord: "stop listening"},
+		Voice:         Voice{MaxSeconds: 120, WakeWord: "computer", StopWord: "stop listening"},
 	}
 }
 

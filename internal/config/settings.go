@@ -152,11 +152,13 @@ type Undo struct {
 
 // Voice is speech in and out.
 type Voice struct {
-	Model    string `yaml:"model"`
-	Device   string `yaml:"device"`
-	Language string `yaml:"language"`
-	WakeWord string `yaml:"wake_word"`
-	StopWord string `yaml:"stop_word"`
+	Model      string `yaml:"model"`
+	Recorder   string `yaml:"recorder"`
+	Device     string `yaml:"device"`
+	MaxSeconds int    `yaml:"max_seconds"`
+	Language   string `yaml:"language"`
+	WakeWord   string `yaml:"wake_word"`
+	StopWord   string `yaml:"stop_word"`
 	// SpeechModel, when set, speaks through the service instead of the system's voice.
 	SpeechModel string `yaml:"speech_model"`
 }

@@ -26,6 +26,8 @@ type Policy struct {
 	// SkipPermissions runs proposals unasked up to MaxRisk.
 	SkipPermissions bool
 	MaxRisk         safety.Level
+	// AlwaysAsk lets nothing run unasked, whatever the mode and the rules.
+	AlwaysAsk bool
 	// Script refuses what SkipPermissions does not cover, instead of asking.
 	Script bool
 	// Private lists the commands that take a password, such as "docker login".
@@ -66,7 +68,7 @@ func (p Policy) unasked(review Review, tainted bool) bool {
 	level := review.Assessment.Level
 	unwanted := review.Source == FromSlip || review.Source == FromFollowUp
 	switch {
-	case review.Assessment.Unparsed, review.Secret, review.NeedsEdit(), unwanted && level > safety.Low:
+	case p.AlwaysAsk, review.Assessment.Unparsed, review.Secret, review.NeedsEdit(), unwanted && level > safety.Low:
 		return false
 	case p.SkipPermissions:
 		return level <= p.MaxRisk

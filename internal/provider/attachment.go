@@ -93,3 +93,6 @@ func (c *Client) requireVision(ctx context.Context, model string) error {
 	}
 	return err
 }
+
+// TakesPDF reports whether the service has a way to send a PDF. A model may still refuse one.
+func (s Service) TakesPDF() bool { return Endpoint{Service: s}.profile().pdf }

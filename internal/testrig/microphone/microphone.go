@@ -57,10 +57,14 @@ func Silence(length time.Duration) []byte { return make([]byte, 32*length.Millis
 func Plug(tb testing.TB, sound ...[]byte) (variables []string) {
 	tb.Helper()
 	Need(tb)
-	folder := tb.TempDir()
-	input, config := filepath.Join(folder, "input.raw"), filepath.Join(folder, "alsa.conf")
+	input := filepath.Join(tb.TempDir(), "input.raw")
 	// ALSA repeats its last buffer once the file has ended.
 	write(tb, input, append(bytes.Join(sound, nil), Silence(3*time.Second)...))
+	return variablesForInput(tb, input)
+}
+
+func variablesForInput(tb testing.TB, input string) []string {
+	config := filepath.Join(filepath.Dir(input), "alsa.conf")
 	write(tb, config, fmt.Appendf(nil, `
 pcm.file { type file; slave.pcm { type null }; file "/dev/null"; format raw; infile %q }
 pcm.desk { type plug; slave { pcm file; format S16_LE; rate 16000; channels 1 } }

@@ -47,6 +47,7 @@ type Flags struct {
 	Interactive          bool
 
 	Files    []string
+	FileMode string
 	Continue bool
 	Resume   string
 	NoCache  bool

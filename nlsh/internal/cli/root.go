@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -54,6 +55,9 @@ func (c *cli) lines(ctx context.Context, line *session.Line) error {
 	}
 	s := session.New(c.App, c.subcommand)
 	defer s.Close()
+	if err := s.Attach(ctx, c.Flags.Files); err != nil {
+		return err
+	}
 
 	typing := term.IsTerminal(int(c.Stdin.Fd()))
 	if line == nil && !typing && c.Flags.Agent != "" && c.Config.Agents[c.Flags.Agent].Request != "" {
@@ -101,6 +105,8 @@ func (c *cli) checkFlags() error {
 	switch format := screen.Format(flags.Output); {
 	case format != "" && format != screen.Text && format != screen.Markdown:
 		return usage("-o takes text or markdown, not %q", flags.Output)
+	case !slices.Contains([]string{"", "auto", "full", "retrieval", "summary"}, flags.FileMode):
+		return usage("--file-mode takes auto, full, retrieval or summary, not %q", flags.FileMode)
 	case flags.Timeout < 0:
 		return usage("--timeout takes a duration such as 30s, not %s", flags.Timeout)
 	case flags.Interactive && (flags.Print || flags.JSON):

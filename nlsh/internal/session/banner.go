@@ -35,8 +35,6 @@ func (s *Session) modelName() string {
 	return "none (run nlsh setup)"
 }
 
-func (s *Session) voiceName() string { return "off" }
-
 func (s *Session) warnOfSkipping() {
 	if s.Flags.SkipPermissions {
 		s.Screen.Warn(fmt.Sprintf("warning: --dangerously-skip-permissions runs proposals up to %s risk without asking", s.Flags.MaxRisk))

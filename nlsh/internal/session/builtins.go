@@ -11,7 +11,6 @@ import (
 
 	words "mvdan.cc/sh/v3/shell"
 
-	"github.com/nlsh-project/nlsh/agent"
 	"github.com/nlsh-project/nlsh/internal/spelling"
 	"github.com/nlsh-project/nlsh/interpreter"
 	"github.com/nlsh-project/nlsh/nlsh/internal/app"
@@ -36,6 +35,11 @@ func builtins() []builtin {
 
 		{name: "context", arguments: "[REQUEST]", help: "show what the next request would carry", run: (*Session).showContext},
 		{name: "clear", help: "forget the current context; with no slash, clear the screen", run: (*Session).clearContext},
+
+		{name: "file", arguments: "[PATH...|--clear]", help: "attach files to the next request", run: (*Session).attachNamed},
+		{name: "listen", arguments: "[on|off]", help: "take spoken requests that begin with the wake word", run: (*Session).switchListening},
+		{name: "speak", arguments: "[on|off]", help: "read answers aloud", run: (*Session).switchSpeaking},
+		{name: "v", run: (*Session).pushToTalk},
 
 		{name: "history", arguments: "[search|export|delete]", help: "list what has been typed and proposed", run: subcommand("history")},
 		{name: "cache", help: "list the cached commands", run: subcommand("cache")},
@@ -134,7 +138,7 @@ func (s *Session) help(context.Context, string) error {
 	for _, input := range [][3]string{
 		{inputs.Chat, "text", "chats; nothing can run"},
 		{inputs.Force, "command", "runs as typed, with no question"},
-		{inputs.Voice, "", "records a spoken request"},
+		{inputs.Voice, "", "records a spoken request; so does Ctrl-X Ctrl-V"},
 	} {
 		if input[0] != "" {
 			fmt.Fprintf(table, "%s%s\t%s\n", input[0], input[1], input[2])
@@ -182,7 +186,10 @@ func (s *Session) showContext(ctx context.Context, request string) error {
 	if err != nil {
 		return err
 	}
-	next := agent.Request{Text: request, Attachments: s.attachments, Memory: s.recall(ctx, request)}
+	next := s.compose(ctx, request)
+	if next.Attachments, err = s.previewAttachments(ctx, a, request); err != nil {
+		return err
+	}
 	s.Screen.Print(strings.TrimSuffix(s.Redactor.Redact(a.Context(next)), "\n"))
 	return nil
 }

@@ -15,6 +15,7 @@ func (s *Session) editorOptions() editor.Options {
 		Route:      s.route,
 		Incomplete: s.incomplete,
 		Complete:   s.complete,
+		Actions:    []string{voiceKey},
 		Waiting:    s.repl.startErrands,
 	}
 }

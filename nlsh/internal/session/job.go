@@ -40,6 +40,9 @@ type job struct {
 func (s *Session) newJob(line string) *job {
 	g := s.Gate(s.shell, questioner{s}, line)
 	g.Policy.Script = s.repl == nil
+	if s.listener != nil { // anyone in the room may have spoken
+		g.Policy.AlwaysAsk, g.Policy.SkipPermissions = true, false
+	}
 	if g.PrintOnly = s.Flags.Print; g.PrintOnly {
 		g.Record = nil // nothing is decided
 	}
@@ -67,7 +70,7 @@ func (j *job) consult(ctx context.Context, text string) error {
 	}
 	request := j.compose(ctx, text)
 	j.seen = []string{request.Memory, j.conversation.Seen()}
-	words, err := a.Do(ctx, request)
+	words, err := j.send(ctx, a, a.Do, request)
 	j.seen = append(j.seen, j.conversation.Read())
 	j.asked = err == nil && strings.HasSuffix(strings.TrimRight(words, "*_) \n"), "?")
 	switch {

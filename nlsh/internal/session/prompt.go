@@ -19,5 +19,5 @@ func (s *Session) prompt(context.Context) string {
 		mark = "#"
 	}
 	dir := visible.Line(host.Abbreviate(scope, scope.Dir()))
-	return s.Screen.Paint(name, color.FgGreen, color.Bold) + ":" + s.Screen.Paint(dir, color.FgBlue, color.Bold) + mark + " "
+	return s.microphoneMark() + s.Screen.Paint(name, color.FgGreen, color.Bold) + ":" + s.Screen.Paint(dir, color.FgBlue, color.Bold) + mark + " "
 }

@@ -84,7 +84,7 @@ func (s *Session) turn(ctx context.Context) error {
 		kind := s.classify(line).Kind
 		return kind == interpreter.KindShell || kind == interpreter.KindBuiltin
 	})
-	line, err := s.readLine(ctx)
+	line, err := s.readOrHear(ctx)
 	next := s.repl.followUp.Swap(nil)
 	switch {
 	case ctx.Err() != nil:
@@ -95,6 +95,8 @@ func (s *Session) turn(ctx context.Context) error {
 				s.handle(ctx, line)
 			}
 		})
+	case isVoiced(err):
+		s.obey(ctx, err)
 	case errors.Is(err, io.EOF):
 		s.ended = true
 	case errors.Is(err, editor.ErrInterrupted):

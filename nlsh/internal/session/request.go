@@ -50,15 +50,13 @@ func (s *Session) chat(ctx context.Context, _, text string) error {
 		return err
 	}
 	s.asked = false
-	_, err = a.Chat(ctx, s.compose(ctx, text))
+	_, err = s.send(ctx, a, a.Chat, s.compose(ctx, text))
 	return err
 }
 
 // compose puts a request together with what goes along with it.
 func (s *Session) compose(ctx context.Context, text string) agent.Request {
-	request := agent.Request{Text: text, Attachments: s.attachments, Memory: s.recall(ctx, text)}
-	s.attachments = nil
-	return request
+	return agent.Request{Text: text, Memory: s.recall(ctx, text)}
 }
 
 // namedAgent is the agent in use. Outside the REPL a mistake in the

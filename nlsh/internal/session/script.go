@@ -7,9 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"time"
 
-	"github.com/tmc/langchaingo/llms"
 	"golang.org/x/term"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -56,23 +54,6 @@ func (s *Session) Line(ctx context.Context, line Line) error {
 func (s *Session) canStepAside() bool {
 	flags := s.Flags
 	return s.repl == nil && !flags.Print && !flags.JSON && flags.Timeout == 0 && flags.Remote == "" && !s.Config.Undo.Typed
-}
-
-// attachPiped reads standard input to its end, as context.
-func (s *Session) attachPiped(ctx context.Context) error {
-	const limit = 8 << 20
-	slow := time.AfterFunc(2*time.Second, func() { s.Screen.Note("Reading standard input until it ends; -c does not wait for it.") })
-	defer slow.Stop()
-	data, err := interruptible(ctx, func() ([]byte, error) { return io.ReadAll(io.LimitReader(decoded(s.Stdin), limit+1)) })
-	switch {
-	case err != nil:
-		return err
-	case len(data) > limit:
-		return app.Usage.Because(errors.New("standard input is over 8 MiB; pipe in less, as with tail"))
-	case len(data) > 0:
-		s.attachments = append(s.attachments, llms.TextPart("Piped input:\n"+string(data)))
-	}
-	return nil
 }
 
 // Script handles each line of input as if typed, and stops at the first failure.

@@ -9,10 +9,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tmc/langchaingo/llms"
-
 	"github.com/nlsh-project/nlsh/agent"
+	"github.com/nlsh-project/nlsh/internal/attach"
 	"github.com/nlsh-project/nlsh/internal/gate"
+	"github.com/nlsh-project/nlsh/internal/provider"
 	"github.com/nlsh-project/nlsh/internal/visible"
 	"github.com/nlsh-project/nlsh/interpreter"
 	"github.com/nlsh-project/nlsh/nlsh/internal/app"
@@ -37,7 +37,10 @@ type Session struct {
 	conversation *agent.Conversation
 	memory       memory
 	// attachments go with the next request.
-	attachments []llms.ContentPart
+	attachments []attach.File
+	// listener transcribes while /listen is on, and speaking is /speak.
+	listener *provider.Client
+	speaking bool
 	// asked is set while the model's last words were a question.
 	asked bool
 

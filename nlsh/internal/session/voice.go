@@ -1,0 +1,197 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/nlsh-project/nlsh/internal/provider"
+	"github.com/nlsh-project/nlsh/internal/visible"
+	"github.com/nlsh-project/nlsh/nlsh/internal/app"
+	"github.com/nlsh-project/nlsh/nlsh/internal/render"
+	"github.com/nlsh-project/nlsh/nlsh/internal/terminal"
+	"github.com/nlsh-project/nlsh/voice"
+)
+
+const (
+	voiceKey = `\C-x\C-v`
+	// longestRecording stays under the 25 MB that services take.
+	longestRecording = 10 * time.Minute
+	meterInterval    = 50 * time.Millisecond
+)
+
+func (s *Session) voiceName() string {
+	name, _ := s.VoiceModel()
+	return cmp.Or(name, "off")
+}
+
+// ear is all that it takes to hear a request. It can be used on any goroutine.
+type ear struct {
+	microphone  voice.Microphone
+	transcriber *provider.Client
+	language    string
+	// names are the files in the working folder.
+	names func() []string
+}
+
+func (s *Session) newEar() (ear, error) {
+	settings, scope := s.Config.Voice, s.shell.Scope()
+	e := ear{language: s.spokenLanguage(), microphone: voice.Microphone{
+		Recorder: settings.Recorder, Device: settings.Device,
+		Limit: min(time.Duration(max(settings.MaxSeconds, 0))*time.Second, longestRecording),
+	}}
+	var err error
+	if e.transcriber, err = s.Transcriber(); err != nil {
+		return e, err
+	}
+	if _, err := e.microphone.Recorders(); err != nil {
+		return e, app.Usage.Because(err)
+	}
+	s.Redactor.Learn(scope.Environ())
+
+	// The folder is listed while the user speaks; a slow one costs only the hint.
+	var names []string
+	listed, machine, dir := make(chan struct{}), scope.Host(), scope.Dir()
+	go func() {
+		defer close(listed)
+		entries, _ := machine.ReadDir(dir)
+		names = visibleFirst(entries)
+	}()
+	e.names = func() []string {
+		select {
+		case <-listed:
+			return names
+		case <-time.After(20 * time.Millisecond):
+			return nil
+		}
+	}
+	return e, nil
+}
+
+func visibleFirst(entries []fs.DirEntry) []string {
+	const most = 2000
+	var shown, hidden []string
+	for _, entry := range entries[:min(len(entries), most)] {
+		if name := entry.Name(); strings.HasPrefix(name, ".") {
+			hidden = append(hidden, name)
+		} else {
+			shown = append(shown, name)
+		}
+	}
+	return slices.Concat(shown, hidden)
+}
+
+// spokenLanguage is the setting or the locale's language, or "" to have it detected.
+func (s *Session) spokenLanguage() string {
+	getenv := s.Config.Getenv
+	locale := cmp.Or(s.Config.Voice.Language, getenv("LC_ALL"), getenv("LC_MESSAGES"), getenv("LANG")) + "."
+	if code := locale[:strings.IndexAny(locale, "_-.@")]; len(code) == 2 {
+		return strings.ToLower(code)
+	}
+	return ""
+}
+
+func (e ear) transcribe(ctx context.Context, wav []byte, likely ...string) (string, error) {
+	names := e.names()
+	hint := provider.Hint{Language: e.language, Prompt: voice.Hint(slices.Concat(likely, names))}
+	text, err := e.transcriber.Transcribe(ctx, wav, "wav", hint)
+	if text == hint.Prompt { // Whisper repeats its prompt when it hears no words
+		text = ""
+	}
+	return voice.Normalize(text, names), err
+}
+
+// pushToTalk records one request and hands it to the agent.
+func (s *Session) pushToTalk(ctx context.Context, _ string) error {
+	tty, err := s.Screen.Terminal()
+	if err != nil {
+		return app.Usage.Because(errors.New("there is no terminal to stop a recording on; attach one with --file"))
+	}
+	e, err := s.newEar()
+	if err != nil {
+		return err
+	}
+	wav, err := s.record(ctx, tty, e.microphone)
+	for err == nil {
+		done := s.Screen.Wait("Transcribing")
+		text, failure := e.transcribe(ctx, wav)
+		done()
+		switch {
+		case ctx.Err() != nil:
+			return ctx.Err()
+		case failure == nil && text == "":
+			return fmt.Errorf("%w; try again, closer to the microphone", voice.ErrNoSpeech)
+		case failure == nil:
+			return s.spoken(ctx, text)
+		}
+		if s.Screen.Fail(failure); !s.Screen.Confirm(ctx, "Retry with the same recording?") {
+			err = app.Failed
+		}
+	}
+	return err
+}
+
+// spoken takes words as English, however much they look like a command.
+func (s *Session) spoken(ctx context.Context, text string) error {
+	s.Screen.Say("You said: " + visible.Line(text))
+	return s.request(ctx, text, text)
+}
+
+// record shows the meter until Enter. After the limit or a fault, Enter still sends what there is.
+func (s *Session) record(ctx context.Context, tty *terminal.Terminal, microphone voice.Microphone) ([]byte, error) {
+	defer tty.Edit()()
+	s.Screen.Aside("Recording. Enter stops, Esc discards.")
+	recording, stop := context.WithCancel(ctx)
+	verdict := make(chan terminal.Key, 1)
+	go func() {
+		defer stop()
+		verdict <- awaitVerdict(recording, tty)
+	}()
+
+	var drawn time.Time
+	wav, err := microphone.Record(recording, func(level float64, length time.Duration) {
+		if !tty.Dumb() && time.Since(drawn) >= meterInterval {
+			drawn = time.Now()
+			fmt.Fprint(tty, "\r"+render.Meter(level, length))
+		}
+	})
+	stop()
+	key := <-verdict
+	if !drawn.IsZero() {
+		fmt.Fprint(tty, "\r\x1b[K")
+	}
+	if key == "" && wav != nil && err != nil {
+		s.Screen.Warn(err.Error())
+		s.Screen.Aside("Enter sends what was recorded, Esc discards it.")
+		key = awaitVerdict(ctx, tty)
+	}
+	switch {
+	case key == terminal.Enter && wav != nil:
+		return wav, nil
+	case key == terminal.Esc || wav != nil || ctx.Err() != nil:
+		s.Screen.Note("The recording was discarded.")
+		return nil, app.Interrupted
+	case errors.Is(err, voice.ErrNoSpeech):
+		return nil, fmt.Errorf("nothing was sent: %w", err)
+	}
+	return nil, err
+}
+
+// awaitVerdict returns Enter, Esc for any key that discards, or "" if ctx ends first.
+func awaitVerdict(ctx context.Context, tty *terminal.Terminal) terminal.Key {
+	for {
+		switch key, err := tty.ReadKey(ctx); {
+		case key == terminal.Enter:
+			return key
+		case key == terminal.Esc, key == terminal.CtrlC:
+			return terminal.Esc
+		case err != nil:
+			return ""
+		}
+	}
+}
