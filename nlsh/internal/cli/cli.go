@@ -30,6 +30,8 @@ type cli struct {
 
 func (c *cli) subcommands() []*cobra.Command {
 	return []*cobra.Command{
+		c.setupCommand(),
+		c.doctorCommand(),
 		c.undoCommand(),
 		c.historyCommand(),
 		c.cacheCommand(),

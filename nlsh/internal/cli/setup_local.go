@@ -1,0 +1,115 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+
+	"github.com/nlsh-project/nlsh/internal/config"
+	"github.com/nlsh-project/nlsh/internal/local"
+	"github.com/nlsh-project/nlsh/nlsh/internal/app"
+)
+
+func (s *setup) installChat(ctx context.Context) error {
+	ui, done := s.installer(ctx)
+	model, err := s.Local.InstallChat(ctx, s.model, ui)
+	done()
+	if err != nil {
+		return declined(err)
+	}
+	err = s.save(
+		setting{"local.model", model.Name},
+		setting{"local.context_tokens", strconv.Itoa(model.ContextTokens)},
+		setting{"local.tools", strconv.FormatBool(model.Tools)})
+	if err != nil {
+		return err
+	}
+	s.Screen.Say(model.Name + " is ready.")
+	return s.switchTo(config.LocalProvider)
+}
+
+// installExtras installs what the flags ask for, and may offer the rest.
+func (s *setup) installExtras(ctx context.Context, offer bool) error {
+	whisper := cmp.Or(s.whisperModel, s.Config.Local.WhisperModel)
+	for _, part := range []struct {
+		extra
+		flag, key, title, purpose string
+		install                   func(local.UI) (string, error)
+	}{
+		{
+			s.embeddings, "--embeddings", "local.embedding_model", "The embedding model", "lets the cache recognise a request in other words",
+			func(ui local.UI) (string, error) { return s.Local.InstallEmbedding(ctx, ui) },
+		},
+		{
+			s.voice, "--voice", "local.whisper_model", "Whisper", "lets you speak a request, with no key",
+			func(ui local.UI) (string, error) { return s.Local.InstallWhisper(ctx, whisper, ui) },
+		},
+	} {
+		if !part.wanted && (part.given || !offer) {
+			continue
+		}
+		if !part.wanted {
+			s.Screen.Say(fmt.Sprintf("\n%s is optional. It %s.", part.title, part.purpose))
+		}
+		ui, done := s.installer(ctx)
+		name, err := part.install(ui)
+		done()
+		switch {
+		case err == nil:
+			if err := s.save(setting{part.key, name}); err != nil {
+				return err
+			}
+			s.Screen.Say(part.title + " is ready.")
+		case part.wanted || ctx.Err() != nil:
+			return declined(err)
+		case errors.Is(err, local.ErrDeclined):
+			s.Screen.Note("`nlsh setup " + part.flag + "` adds it later.")
+		default:
+			s.Screen.Warn(part.title + " was left out: " + err.Error())
+		}
+	}
+	return nil
+}
+
+// installer is how an install reaches the screen, until done is called. A
+// spinner stands in for the steps that cannot tell their progress.
+func (s *setup) installer(ctx context.Context) (ui local.UI, done func()) {
+	stopSpinner := func() {}
+	done = func() {
+		stopSpinner()
+		s.Screen.EndProgress()
+	}
+	say := func(line string) {
+		done()
+		s.Screen.Say(line)
+		stopSpinner = s.Screen.Wait("Working")
+	}
+	var finished string // the label of the bar that is full, which must not be drawn again
+	return local.UI{
+		Say: say,
+		Confirm: func(question string) bool {
+			if s.yes {
+				say(question + " yes")
+				return true
+			}
+			return s.Screen.Confirm(ctx, question)
+		},
+		Progress: func(label string, sofar, total int64) {
+			if label == finished {
+				return
+			}
+			if s.Screen.Progress(label, sofar, total); sofar >= total {
+				finished, stopSpinner = label, s.Screen.Wait("Working")
+			}
+		},
+	}, done
+}
+
+func declined(err error) error {
+	if errors.Is(err, local.ErrDeclined) {
+		return app.Declined.Because(errors.New("the download was declined; `nlsh setup` offers other choices"))
+	}
+	return err
+}

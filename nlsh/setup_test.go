@@ -1,0 +1,140 @@
+package nlsh_test
+
+import (
+	"bytes"
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/nlsh-project/nlsh/internal/local/localtest"
+	"github.com/nlsh-project/nlsh/internal/testrig/fakemodel"
+	"github.com/nlsh-project/nlsh/internal/testrig/tmux"
+)
+
+// newcomer has an empty home and no model. Every address is a stand-in's.
+type newcomer struct {
+	t     *testing.T
+	home  string
+	env   []string
+	hub   *localtest.Hub
+	model *fakemodel.Server
+}
+
+func arrive(t *testing.T) *newcomer {
+	t.Parallel()
+	n := &newcomer{t: t, home: t.TempDir(), model: fakemodel.Start(t)}
+	n.model.Respond(func(fakemodel.Request) fakemodel.Reply { return fakemodel.Text("OK") })
+	n.hub = localtest.StartHub(t, map[string]localtest.Repo{
+		"Qwen/Qwen2.5-Coder-1.5B-Instruct-GGUF":  {"model-q4_k_m.gguf": localtest.GGUF},
+		"sentence-transformers/all-MiniLM-L6-v2": {"model.safetensors": "weights"},
+		"ggerganov/whisper.cpp":                  {"ggml-base-q8_0.bin": "weights"},
+	})
+	bin := t.TempDir()
+	succeed, err := exec.LookPath("true")
+	if err := errors.Join(err, os.Symlink(succeed, filepath.Join(bin, "whisper-cli"))); err != nil {
+		t.Fatal(err)
+	}
+	n.env = append(environment(n.home, n.model), "NLSH_BASE_URL=", "NLSH_MODEL=", "PATH="+bin+":"+os.Getenv("PATH"),
+		"HF_ENDPOINT="+n.hub.URL, "OLLAMA_HOST="+localtest.StartOllama(t, n.model).URL)
+	return n
+}
+
+// run runs nlsh with no terminal, and checks its status and what it wrote.
+func (n *newcomer) run(status int, args string, expected ...string) string {
+	n.t.Helper()
+	command := exec.Command("nlsh", strings.Fields(args)...)
+	command.Dir, command.Env = n.home, append(n.env, "TEST_NO_TERMINAL=1")
+	output, _ := command.CombinedOutput()
+	if command.ProcessState.ExitCode() != status {
+		n.t.Fatalf("nlsh %s: %v, want status %d\n%s", args, command.ProcessState, status, output)
+	}
+	for _, text := range expected {
+		if !bytes.Contains(output, []byte(text)) {
+			n.t.Fatalf("nlsh %s: no %q in\n%s", args, text, output)
+		}
+	}
+	return string(output)
+}
+
+// converse runs `nlsh setup` in a terminal, and gives each question its answer.
+func (n *newcomer) converse(status string, questionsAndAnswers ...string) (screen string) {
+	n.t.Helper()
+	terminal := tmux.Start(n.t, tmux.Options{
+		Command: []string{"/bin/sh", "-c", `nlsh setup; echo "status $?"; read _`}, Dir: n.home, Env: n.env, Columns: 160, Rows: 60,
+	})
+	for i := 0; i < len(questionsAndAnswers); i += 2 {
+		terminal.Expect(questionsAndAnswers[i])
+		terminal.Line(questionsAndAnswers[i+1])
+	}
+	terminal.Expect("status " + status)
+	return terminal.Screen()
+}
+
+func (n *newcomer) configFile() string { return filepath.Join(n.home, ".nlsh-home", "config.yml") }
+
+func TestSetupWithoutATerminal(t *testing.T) {
+	n := arrive(t)
+	n.run(4, "setup", "--yes")
+	n.run(0, "setup --if-needed", "Commands still run")
+	n.run(2, "setup --yes --provider opnai", `did you mean "openai"`)
+	n.run(2, "setup --yes --provider openai", "OPENAI_API_KEY")
+	n.run(2, "setup --yes --base-url localhost:80", "not an http or https address")
+	n.run(2, "setup --yes --whisper-model huge", "base, tiny, small")
+	n.run(1, "setup --yes --model ./none.gguf", "no such file")
+	if _, err := os.Stat(n.configFile()); err == nil || len(n.hub.Downloads()) > 0 {
+		t.Fatal("something was saved or downloaded")
+	}
+
+	n.run(0, "setup --yes --voice=false", "nlsh-qwen2.5-coder-1.5b is ready", "The embedding model is ready")
+	if output := n.run(0, "setup --if-needed") + n.run(0, "config get local.whisper_model"); output != "\n" {
+		t.Errorf("wrote %q", output)
+	}
+	if output := n.run(0, "setup --yes --voice", "Whisper is ready"); strings.Contains(output, "qwen") {
+		t.Errorf("--voice touched the chat model:\n%s", output)
+	}
+	n.run(0, "?hello", "OK")
+}
+
+func TestSetupOffersTheLocalModelFirst(t *testing.T) {
+	n := arrive(t)
+	n.converse("4", "Choice [1]:", "", "Download Qwen", "n")
+	n.converse("0", "Choice [1]:", "9", "Choice [1]:", "1", "Download Qwen", "y", "Download sentence", "n", "Download Whisper base", "y")
+	n.run(0, "config local", "nlsh-qwen2.5-coder-1.5b", "8192", "base")
+	if downloads := n.hub.Downloads(); len(downloads) != 2 {
+		t.Errorf("downloaded %v", downloads)
+	}
+}
+
+func TestSetupKeepsAKeyPrivate(t *testing.T) {
+	const key = "sk-${odd}#4f9a1c77"
+	n := arrive(t)
+	n.run(0, "config set providers.openrouter.base_url "+n.model.URL)
+	n.run(0, "config set model written-for-another")
+	if screen := n.converse("0", "Choice [1]:", "2", "API key", key); strings.Contains(screen, "4f9a") {
+		t.Errorf("the key was shown:\n%s", screen)
+	}
+	if info, err := os.Stat(n.configFile()); err != nil || info.Mode().Perm() != 0o600 {
+		t.Errorf("config.yml is %v, %v", info, err)
+	}
+	n.run(0, "?hello", "OK")
+	if latest := n.model.Chats()[1]; latest.Header.Get("Authorization") != "Bearer "+key || latest.Model == "written-for-another" {
+		t.Errorf("asked %s with %q", latest.Model, latest.Header.Get("Authorization"))
+	}
+}
+
+func TestSetupTriesAnEndpointBeforeSavingIt(t *testing.T) {
+	n := arrive(t)
+	n.converse("0", "Choice [1]:", "6", "Base URL", n.model.URL, "API key", "first-key", "Choice [1]:", "2")
+
+	other := fakemodel.Start(t, fakemodel.Failure(401, "who are you"))
+	n.run(1, "setup --yes --model m --base-url "+other.URL, "who are you")
+	n.run(0, "config providers.custom", n.model.URL, "fake-model-large")
+	for _, request := range other.Requests() {
+		if key := request.Header.Get("Authorization"); key != "" {
+			t.Errorf("the other endpoint was sent %q", key)
+		}
+	}
+}
