@@ -73,6 +73,13 @@ func (c *Conversation) Append(turns ...Turn) {
 	c.turns = last(append(c.turns, turns...), maxTurns)
 }
 
+// Replace puts turns in place of all the finished ones, as after a summary.
+func (c *Conversation) Replace(turns ...Turn) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.turns = last(slices.Clone(turns), maxTurns)
+}
+
 // Seen joins the outputs and tool results that a model may have been shown.
 func (c *Conversation) Seen() string {
 	turns, commands := c.snapshot()

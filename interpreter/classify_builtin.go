@@ -74,7 +74,7 @@ func overridden(name string, scope host.Scope) bool {
 
 func isBuiltinName(word string) bool {
 	return word == "?" || word != "" && unicode.IsLetter(rune(word[0])) && !strings.ContainsFunc(word, func(r rune) bool {
-		return r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '-'
+		return r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '-' && r != '_'
 	})
 }
 

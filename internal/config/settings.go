@@ -1,6 +1,11 @@
 package config
 
-import "github.com/dustin/go-humanize"
+import (
+	"reflect"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+)
 
 // Settings is everything that config.yml can say. The yaml tag is the key. A
 // oneof tag lists the valid values, merge:"append" keeps what lower layers
@@ -31,6 +36,12 @@ type Settings struct {
 	Conversations Conversations `yaml:"conversations"`
 	Undo          Undo          `yaml:"undo"`
 	Voice         Voice         `yaml:"voice"`
+}
+
+// ReasoningEfforts lists what reasoning_effort may be.
+func ReasoningEfforts() []string {
+	field, _ := reflect.TypeFor[Settings]().FieldByName("ReasoningEffort")
+	return strings.Fields(field.Tag.Get("oneof"))
 }
 
 // Provider is a named service, or changes to a built-in one of the same name.

@@ -34,6 +34,8 @@ type Flags struct {
 	Config, EnvFile        string
 	ReasoningEffort        string
 
+	ListAgents, ListProviders bool
+
 	SkipPermissions bool
 	MaxRisk         safety.Level
 	// MaxRiskSet tells the flag from its default.

@@ -34,6 +34,8 @@ func (c *cli) subcommands() []*cobra.Command {
 		c.doctorCommand(),
 		c.undoCommand(),
 		c.historyCommand(),
+		c.conversationsCommand(),
+		c.modelsCommand(),
 		c.cacheCommand(),
 		c.configCommand(),
 		c.trustCommand(),

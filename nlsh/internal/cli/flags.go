@@ -20,6 +20,7 @@ func (c *cli) defineFlags(root *cobra.Command) {
 	defineMaxRisk(own, &f.MaxRisk, safety.High)
 	own.StringArrayVar(&f.Files, "file", nil, "attach the file at this `PATH`; may be repeated")
 	own.BoolVar(&f.NoCache, "no-cache", false, "ask the model afresh")
+	own.BoolVar(&f.Continue, "continue", false, "take up the latest conversation")
 	own.StringVar(&f.Agent, "agent", "", "use the agent with this `NAME`")
 	everywhere.StringVar(&f.Model, "model", "", "use the model with this `NAME`")
 	everywhere.StringVar(&f.Provider, "provider", "", "use the provider with this `NAME`")
@@ -27,6 +28,10 @@ func (c *cli) defineFlags(root *cobra.Command) {
 	// The rest are in `nlsh --help-all` and the manual, to keep --help short.
 	more := pflag.NewFlagSet("", pflag.ContinueOnError)
 	more.SortFlags = false
+	more.StringVar(&f.Resume, "resume", "", "take up the conversation with this `ID`")
+	more.BoolVar(&f.Copy, "copy", false, "copy the answer or the command to the clipboard")
+	more.BoolVar(&f.ListAgents, "list-agents", false, "list the named agents")
+	more.BoolVar(&f.ListProviders, "list-providers", false, "list the providers")
 	more.BoolVarP(&f.Interactive, "interactive", "i", false, "go on at the prompt after the request")
 	more.DurationVar(&f.Timeout, "timeout", 0, "give up after a `DURATION` such as 30s, with exit status 124")
 	more.StringVarP(&f.Output, "output", "o", "", "write answers in this `FORMAT`: text or markdown")

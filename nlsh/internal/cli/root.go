@@ -53,14 +53,22 @@ func (c *cli) lines(ctx context.Context, line *session.Line) error {
 	if err := c.checkFlags(); err != nil {
 		return err
 	}
+	if c.Flags.ListAgents {
+		return c.ListAgents()
+	} else if c.Flags.ListProviders {
+		return c.ListProviders()
+	}
 	s := session.New(c.App, c.subcommand)
 	defer s.Close()
+	if err := s.Resume(ctx); err != nil {
+		return err
+	}
 	if err := s.Attach(ctx, c.Flags.Files); err != nil {
 		return err
 	}
 
 	typing := term.IsTerminal(int(c.Stdin.Fd()))
-	if line == nil && !typing && c.Flags.Agent != "" && c.Config.Agents[c.Flags.Agent].Request != "" {
+	if line == nil && !typing && c.flags.Agent != "" && c.Config.Agents[c.Flags.Agent].Request != "" {
 		line = &session.Line{Piped: true} // the pipe is what the agent works on
 	}
 	if line == nil && typing && c.Flags.Print {
@@ -94,7 +102,7 @@ func (c *cli) opening(s *session.Session, line *session.Line, typing bool) func(
 		return func(ctx context.Context) error { return s.Line(ctx, *line) }
 	case !typing:
 		return func(ctx context.Context) error { return s.Script(ctx, c.Stdin) }
-	case c.Flags.Agent != "":
+	case c.flags.Agent != "" && !c.Flags.Continue && c.Flags.Resume == "":
 		return func(ctx context.Context) error { return s.Line(ctx, session.Line{}) }
 	}
 	return nil

@@ -35,6 +35,17 @@ func builtins() []builtin {
 
 		{name: "context", arguments: "[REQUEST]", help: "show what the next request would carry", run: (*Session).showContext},
 		{name: "clear", help: "forget the current context; with no slash, clear the screen", run: (*Session).clearContext},
+		{name: "new", help: "start a new conversation", run: (*Session).startOver},
+		{name: "resume", arguments: "[ID]", help: "take up a saved conversation", run: (*Session).resume, complete: (*Session).conversationIDs},
+		{name: "conversations", help: "list the saved ones", run: subcommand("conversations")},
+		{name: "compact", help: "shorten this one to a summary", run: (*Session).compact},
+		{name: "copy", arguments: "[answer|command]", help: "copy the last one to the clipboard", run: (*Session).copyResult, complete: (*Session).copyChoices},
+
+		{name: "info", help: "show the model, the tokens used and their cost", run: (*Session).info},
+		{name: "model", arguments: "[NAME]", help: "switch model; /models lists them", run: (*Session).switchModel, complete: (*Session).modelNames},
+		{name: "models", run: subcommand("models")},
+		{name: "reasoning_effort", arguments: "[LEVEL]", help: "set how hard the model thinks", run: (*Session).switchEffort, complete: (*Session).efforts},
+		{name: "agent", arguments: "[NAME]", help: "list the agents, or switch to one", run: (*Session).switchAgent, complete: (*Session).agentNames},
 
 		{name: "file", arguments: "[PATH...|--clear]", help: "attach files to the next request", run: (*Session).attachNamed},
 		{name: "listen", arguments: "[on|off]", help: "take spoken requests that begin with the wake word", run: (*Session).switchListening},

@@ -68,9 +68,12 @@ func (j *job) consult(ctx context.Context, text string) error {
 	if err != nil {
 		return j.abandon(err)
 	}
+	j.makeRoom(ctx, a)
 	request := j.compose(ctx, text)
 	j.seen = []string{request.Memory, j.conversation.Seen()}
 	words, err := j.send(ctx, a, a.Do, request)
+	j.results.answered(words)
+	j.save(j.line)
 	j.seen = append(j.seen, j.conversation.Read())
 	j.asked = err == nil && strings.HasSuffix(strings.TrimRight(words, "*_) \n"), "?")
 	switch {
@@ -139,6 +142,7 @@ func (j *job) decide(ctx context.Context, proposal gate.Proposal) gate.Outcome {
 		}
 	}
 	outcome := j.task.Propose(ctx, proposal)
+	j.results.proposed(outcome)
 	if outcome.Decision != gate.Returned && outcome.Decision != gate.Printed {
 		j.decided = append(j.decided, outcome)
 		j.Screen.Emit(screen.Event{Type: "decision", Command: outcome.Command, Decision: string(outcome.Decision)})

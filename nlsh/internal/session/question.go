@@ -21,6 +21,7 @@ func aids() []aid {
 	return []aid{
 		{"preview", (*Session).preview},
 		{"describe", (*Session).explain},
+		{"copy", (*Session).copyCommand},
 	}
 }
 

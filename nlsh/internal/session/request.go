@@ -34,6 +34,7 @@ func (s *Session) request(ctx context.Context, line, text string) error {
 	j := s.newJob(line)
 	j.text = strings.TrimSpace(text)
 	err = j.begin(ctx)
+	j.noteCached()
 	if err == nil && j.wantsFollowUp() {
 		s.seekFollowUp(0)
 	}
@@ -41,7 +42,7 @@ func (s *Session) request(ctx context.Context, line, text string) error {
 }
 
 // chat answers a question. Nothing can run.
-func (s *Session) chat(ctx context.Context, _, text string) error {
+func (s *Session) chat(ctx context.Context, line, text string) error {
 	if text == "" {
 		return app.Usage.Because(errors.New("there is no question; write it after " + s.Inputs().Chat))
 	}
@@ -50,7 +51,10 @@ func (s *Session) chat(ctx context.Context, _, text string) error {
 		return err
 	}
 	s.asked = false
-	_, err = s.send(ctx, a, a.Chat, s.compose(ctx, text))
+	s.makeRoom(ctx, a)
+	words, err := s.send(ctx, a, a.Chat, s.compose(ctx, text))
+	s.results.answered(words)
+	s.save(line)
 	return err
 }
 

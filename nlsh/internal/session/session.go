@@ -35,6 +35,8 @@ type Session struct {
 	repl *repl
 
 	conversation *agent.Conversation
+	saved        saved
+	results      results
 	memory       memory
 	// attachments go with the next request.
 	attachments []attach.File
@@ -66,6 +68,7 @@ func (s *Session) forget() {
 	if s.Config.Context.Commands == 0 {
 		s.conversation.MaxCommands = -1
 	}
+	s.saved = saved{}
 	s.memory.clear()
 }
 
@@ -108,6 +111,7 @@ func (s *Session) handle(ctx context.Context, line string) {
 
 func (s *Session) dispatch(ctx context.Context, line string, route interpreter.Classification) error {
 	s.Log.Debug("line", "kind", route.Kind)
+	defer s.copyIfAsked(ctx)
 	confirm := route.Kind == interpreter.KindShell && !route.Forced && s.repl != nil && s.Config.Editor.ConfirmCommands
 	switch {
 	case route.Kind == interpreter.KindBuiltin && !s.Flags.Print:
