@@ -39,6 +39,7 @@ func (c *cli) subcommands() []*cobra.Command {
 		c.cacheCommand(),
 		c.configCommand(),
 		c.trustCommand(),
+		c.mcpCommand(),
 		c.checkCommand(),
 		c.classifyCommand(),
 		c.redactCommand(),

@@ -1,0 +1,116 @@
+package mcpserver
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/nlsh-project/nlsh/internal/filetool"
+	"github.com/nlsh-project/nlsh/internal/host"
+	"github.com/nlsh-project/nlsh/interpreter"
+	"github.com/nlsh-project/nlsh/safety"
+)
+
+type readInput struct {
+	Path      string `json:"path"`
+	StartLine int    `json:"start_line,omitempty"`
+	EndLine   int    `json:"end_line,omitempty"`
+}
+
+type listInput struct {
+	Path string `json:"path,omitempty"`
+}
+
+type contents struct {
+	Text string `json:"text"`
+}
+
+func (c contents) summary() (string, bool) { return c.Text, false }
+
+func (s *server) readFile(ctx context.Context, user *caller, input readInput) (contents, error) {
+	return s.read(ctx, user, input.Path, func(machine host.Host, path string) (string, error) {
+		return filetool.Read(machine, path, input.StartLine, input.EndLine)
+	})
+}
+
+func (s *server) listDirectory(ctx context.Context, user *caller, input listInput) (contents, error) {
+	return s.read(ctx, user, input.Path, filetool.List)
+}
+
+// read asks the gate, whose question --max-risk may have answered already:
+// looking outside the working folder counts as low, and at credentials as high.
+func (s *server) read(ctx context.Context, user *caller, name string, read func(host.Host, string) (string, error)) (contents, error) {
+	scope := s.Gate.Shell.Scope()
+	path := host.Abs(scope, cmp.Or(name, "."))
+	level := safety.Low
+	if target, _ := scope.Host().RealPath(path); safety.Credential(path, scope) || safety.Credential(cmp.Or(target, path), scope) {
+		level = safety.High
+	}
+	user.allowed = s.Gate.Policy.SkipPermissions && level <= s.Gate.Policy.MaxRisk
+	if err := s.begin(user).PermitRead(ctx, path); err != nil {
+		return contents{}, fmt.Errorf("%w: %s", err, user.refusal)
+	}
+	text, err := read(scope.Host(), path)
+	return contents{s.clean(text)}, err
+}
+
+type transferInput struct {
+	Local  string `json:"local_path" jsonschema:"On the machine that nlsh runs on"`
+	Remote string `json:"remote_path" jsonschema:"On the shell's machine"`
+	limit
+}
+
+func (s *server) upload(ctx context.Context, user *caller, input transferInput) (ran, error) {
+	return s.transfer(ctx, user, input, true)
+}
+
+func (s *server) download(ctx context.Context, user *caller, input transferInput) (ran, error) {
+	return s.transfer(ctx, user, input, false)
+}
+
+// transfer puts a copy to the gate as the command that would do the same.
+func (s *server) transfer(ctx context.Context, user *caller, input transferInput, outwards bool) (ran, error) {
+	if input.Local == "" || input.Remote == "" {
+		return ran{}, errors.New("local_path and remote_path must both name a file or folder")
+	}
+	task, there := s.begin(user), s.Gate.Shell.Scope()
+	remote := host.Abs(there, input.Remote)
+	program, from, to := "cp", host.Abs(there, input.Local), remote
+	if s.Remote != nil {
+		here := host.Process()
+		local := host.Abs(here, input.Local)
+		program, from, to = "scp", local, there.Host().Name()+":"+remote
+		task.Verify, task.Policy.Private = nil, nil // scp itself does not run
+		task.Shell = link{here, func(ctx context.Context) error {
+			if outwards {
+				return s.Remote.Upload(ctx, local, remote)
+			}
+			return s.Remote.Download(ctx, remote, local)
+		}}
+	}
+	if !outwards {
+		from, to = to, from
+	}
+	flags := map[string]string{"cp": "-pR", "scp": "-pr"}[program]
+	command, err := host.Join(program, flags, from, to)
+	if err != nil {
+		return ran{}, err
+	}
+	return s.propose(ctx, task, user, runInput{Command: command, Explanation: "Copies a file or folder.", limit: input.limit})
+}
+
+// link stands in for the shell during a transfer between machines.
+type link struct {
+	scope host.Scope
+	copy  func(context.Context) error
+}
+
+func (l link) Scope() host.Scope { return l.scope }
+
+func (l link) Run(ctx context.Context, command interpreter.Command) (interpreter.Result, error) {
+	if err := l.copy(ctx); err != nil {
+		return interpreter.Result{Text: command.Text, Status: 1, Output: err.Error(), Interrupted: ctx.Err() != nil}, nil
+	}
+	return interpreter.Result{Text: command.Text}, nil
+}
