@@ -17,8 +17,8 @@ import (
 
 const (
 	// candidateWindow is how many of the last used entries with a request's
-	// file names and numbers are compared with it.
-	candidateWindow = 2000
+	// anchors are compared with it.
+	candidateWindow = 200
 	maxCandidates   = 8
 	// minSimilarity is low because the local comparison has done the sorting:
 	// embeddings put opposites closer than they put most rewordings.

@@ -23,8 +23,14 @@ func (c Command) runs(programs string) bool {
 
 const packageManagers = "apt,apt-get,dnf,yum,brew,pip,pip3,npm,yarn,pnpm,cargo,snap,apk"
 
-// synonyms are words that mean the first of them only where the command shows it.
-var synonyms = []struct{ words, programs string }{
+// tools are programs that a request may name in passing, as in "git branches".
+const tools = "git docker npm pip apt brew"
+
+// synonymsFor are words that mean the first of them only where the command runs
+// one of the programs.
+type synonymsFor struct{ words, programs string }
+
+var synonyms = []synonymsFor{
 	{"send upload copy", "scp,rsync"},
 	{"uninstall delete", packageManagers},
 	{"install add", packageManagers},
@@ -35,6 +41,8 @@ var synonyms = []struct{ words, programs string }{
 	{"go checkout", "git switch,git checkout"},
 	{"go enter", "cd"},
 	{"connect ssh", "ssh"},
+	{"move put", "mv"},
+	{"add put", "usermod,gpasswd"},
 	{"extract unzip", "unzip"},
 	{"extract untar", "tar"},
 	{"extract gunzip unzip", "gunzip"},
@@ -75,10 +83,9 @@ var implications = map[string][]implication{
 	"all":         {{always: true, unless: "branch container image pod service changes stash process port commit tag history log delete kill stop update upgrade pull push fetch"}, {programs: "find,pkill,killall"}},
 	"my":          {{always: true, unless: "process commit branch group user file permission pod container"}},
 	"current":     {{beside: "time date ip version usage status cwd hostname uptime kernel os memory disk changes"}},
-	"named":       {{beside: "create delete go"}, {programs: "find", unless: "containing"}},
+	"named":       {{programs: "find", unless: "containing"}},
 	"total":       {{beside: "count"}, {beside: "size", programs: "du", unless: "file subfolder all"}},
 	"was":         {{beside: "modified create-ed delete-ed accessed"}},
-	"recursively": {{programs: "find", unless: "cwd count delete"}},
 	"and":         {{beside: "compare concatenate"}},
 	"first":       {{beside: "largest smallest longest oldest"}},
 	"top":         {{beside: "largest smallest longest oldest most"}},
@@ -87,7 +94,7 @@ var implications = map[string][]implication{
 	"machine":     {{beside: "uptime cpu core memory kernel os ip hostname disk port loggedin reboot shutdown interface battery"}},
 	"size":        {{beside: "largest smallest"}, {beside: "more less", unless: "old line"}},
 	"content":     {{programs: "cat,less,bat"}},
-	"usage":       {{beside: "top sort first", unless: "disk"}},
+	"usage":       {{beside: "top sort first port", unless: "disk"}},
 	"disk":        {{beside: "space", programs: "du", unless: "swap memory"}},
 	"checksum":    {{programs: "sha256sum,sha1sum,sha512sum,md5sum,shasum"}},
 	"match":       {{beside: "replace search"}},
@@ -99,7 +106,7 @@ var implications = map[string][]implication{
 	"kubernetes":  {{beside: "pod namespace"}},
 	"environment": {{beside: "variable"}},
 	"linux":       {{beside: "kernel"}},
-	"file":        {{ofName: true, always: true}, {beside: "log", programs: "", unless: "show follow count"}},
+	"file":        {{ofName: true, always: true}, {beside: "log", unless: "show follow count"}},
 	"folder":      {{ofName: true, always: true, unless: "create search"}, {beside: "home parent"}},
 	"archive":     {{ofName: true, beside: "extract"}},
 	"text":        {{ofName: true, always: true}},
@@ -109,7 +116,7 @@ var implications = map[string][]implication{
 	"process":     {{ofName: true, programs: "kill,pkill,killall,pgrep"}, {beside: "port"}},
 	"pid":         {{ofName: true, programs: "kill"}},
 	"branch":      {{ofName: true, programs: "git merge,git switch,git checkout,git rebase,git push,git pull"}},
-	"user":        {{ofName: true, beside: "owner group"}},
+	"user":        {{ofName: true, beside: "owner owned group"}},
 	"variable":    {{ofName: true, programs: "printenv"}},
 }
 
@@ -120,8 +127,14 @@ func (c Command) implies(terms []term, i int, shared []term) bool {
 		return false
 	}
 	switch {
-	case t.is("cwd") && t.role != "in", t.is("repo") && t.role != "in":
+	case t.is("cwd") && t.role != "in", t.is("repo") && t.role != "in" && !labelsName(terms, i):
 		return false
+	case labelsName(terms, i) && i > 0 && terms[i-1].class == thing && terms[i-1].role == t.role && !among(tools, terms[i-1].key):
+		return false // without it, "remote branch fix" would be a remote
+	case t.is("sort"): // "list files by size"
+		return has(shared, "show") && slices.ContainsFunc(shared, func(t term) bool { return t.role == "by" && among("size time date name memory cpu", t.key) })
+	case t.is("named") && i > 0 && terms[i-1].class == thing && labelsName(terms, i-1):
+		return true
 	case t.is("all") && c.runs("ls") && !slices.ContainsFunc(shared, func(t term) bool { return t.class == extension || t.is("hidden") }):
 		return false // it may mean ls -a
 	case t.is("all") && has(shared, "delete") && slices.ContainsFunc(shared, func(t term) bool { return t.class == extension }):

@@ -7,7 +7,7 @@ import (
 
 const (
 	// backward are words that point at the conversation wherever they stand.
-	backward = `again instead earlier previously aforementioned former latter redo retry rerun re-run ditto likewise those these
+	backward = `again instead earlier previously aforementioned former latter redo retry rerun re-run ditto likewise
 		eso esos esas aquello anterior ça cela celui-ci celui-là nochmal nochmals dasselbe davon isso novamente quello это снова его их`
 	backwardPhrases = `,otra vez,de nuevo,lo mismo,noch einmal,à nouveau,la même,de novo,di nuovo,ещё раз,еще раз,once more,one more,as before,like before,` +
 		`as well,what about,how about,the rest,the other,the others,the above,last time,last command,previous command,just now,i just,we just,you just,` +
@@ -63,10 +63,15 @@ func pointsBack(before []string, w string, after []string) bool {
 		return !supplied && !slices.ContainsFunc(before, func(w string) bool { return among("time day date year month week", w) })
 	case "them", "they", "its", "their", "both":
 		return !supplied && len(before) < 3
+	case "those", "these":
+		return !slices.ContainsFunc(before, func(w string) bool { return among("files folders directories lines processes", w) })
 	case "that", "that's":
+		if among("check verify ensure confirm sure", previous) && len(after) > 2 {
+			return false
+		}
 		return next == "" || len(before) < 2 || among(leads, previous) || among("one file folder directory process command branch container", next)
 	case "this":
-		return !among(surroundings, next) && (previous != "is" || len(before) < 3)
+		return !among(surroundings, strings.TrimSuffix(next, "'s")) && (previous != "is" || len(before) < 3)
 	case "there":
 		return !among("is are", previous) && !among("is are", next)
 	case "one", "ones":

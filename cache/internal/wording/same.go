@@ -60,7 +60,7 @@ func (c *comparison) excuses(onlyA, onlyB []int) bool {
 	for _, j := range onlyB {
 		// The new request may name the program that the command already uses.
 		t := c.b[j]
-		namesProgram := t.class != action && !t.negated && (t.role == "with" || t.class == thing && among("git docker npm pip apt brew", t.key)) && c.command.runs(t.key)
+		namesProgram := t.class != action && !t.negated && (t.role == "with" || t.class == thing && among(tools, t.key)) && c.command.runs(t.key)
 		if !namesProgram && !c.command.implies(c.b, j, c.shared) {
 			return false
 		}
@@ -73,7 +73,15 @@ func (c *comparison) excuses(onlyA, onlyB []int) bool {
 // sameUse reports whether a term plays the same part in both requests.
 func (c *comparison) sameUse(p pair) bool {
 	a, b := c.a[p.a], c.b[p.b]
-	if a.plural != b.plural && a.class == thing && c.numberMatters(p) {
+	if a.plural != b.plural && (a.class == thing || a.class == unknown || a.class == action && p.a > 0) && !a.is("show") && c.numberMatters(p) {
+		return false
+	}
+	if a.class == quality {
+		if x, y := described(c.a, p.a), described(c.b, p.b); x != y && has(c.shared, x) && has(c.shared, y) {
+			return false
+		}
+	}
+	if a.role != b.role && (isCalled(c.a, p.a) && b.role != "" || isCalled(c.b, p.b) && a.role != "") {
 		return false
 	}
 	if a.role == b.role {
@@ -91,27 +99,58 @@ func (c *comparison) sameUse(p pair) bool {
 		return values > 1 && slices.ContainsFunc(c.shared, func(t term) bool { return t.role == "to" })
 	case "with":
 		return a.class == name && values > 1 && !has(c.shared, "replace") || c.command.runs(a.key)
-	case "as":
+	case "as", "of":
 		return false
 	}
 	if a.class == quality {
 		return c.count(thing, unknown) < 2 || a.is("last") && values > 0
 	}
-	return len(c.pairs) > 2 || has(c.shared, "show search count") // "delete build" is not "delete in build"
+	if has(c.shared, makes) {
+		return false
+	}
+	return len(c.pairs) > 2 || has(c.shared, "sleep") || has(c.shared, "show search count") // "delete build" is not "delete in build"
+}
+
+func isCalled(terms []term, i int) bool { return i > 0 && terms[i-1].is("named") }
+
+// described returns the noun that the quality at i stands before, if any: "week"
+// in "commits of the last week", and "commit" in "the last commit of the week".
+func described(terms []term, i int) string {
+	noun := ""
+	for _, t := range terms[i+1:] {
+		switch {
+		case t.role != terms[i].role, t.class == name, t.class == joint, noun != "" && (t.class == quality || t.class == number):
+			return noun
+		case isNoun(t), t.class == unit, t.class == action:
+			noun = t.key
+		}
+	}
+	return noun
 }
 
 // numberMatters tells "the largest file" from "the largest files", and "the
-// build folder" from "folders in build".
+// build folder" from "folders in build". It does not where a number says how
+// many, or the noun only describes another.
 func (c *comparison) numberMatters(p pair) bool {
-	picksOne := has(c.shared, "largest smallest longest shortest oldest last first top") && c.count(number) == 0
-	labels := labelsName(c.a, p.a) != labelsName(c.b, p.b) && c.count(name) > 0
-	return picksOne && !among("cpu memory", c.a[p.a].key) || labels && has(c.a[p.a:p.a+1], "file folder branch user group container package")
+	describes := func(terms []term, i int) bool {
+		return i+1 < len(terms) && isNoun(terms[i+1]) && terms[i+1].role == terms[i].role
+	}
+	switch {
+	case among("log permission content changes info match cpu memory checksum", c.a[p.a].key), has(c.shared, "loggedin"), describes(c.a, p.a), describes(c.b, p.b):
+		return false
+	case labelsName(c.a, p.a) != labelsName(c.b, p.b) && c.count(name) > 0:
+		return true
+	}
+	return c.count(number) == 0 && !has(c.shared, "count")
 }
 
 // sameRelation reports whether two terms stand to each other alike in both
 // requests. p comes before q in a.
 func (c *comparison) sameRelation(p, q pair) bool {
 	pa, qa, pb, qb := c.a[p.a], c.a[q.a], c.b[p.b], c.b[q.b]
+	if c.isTool(p) || c.isTool(q) {
+		return true
+	}
 	if pa.role != qa.role && pa.role == qb.role && qa.role == pb.role && pa.class != action && qa.class != action && isNoun(pa) == isNoun(qa) {
 		return false // they swapped roles
 	}
@@ -123,13 +162,14 @@ func (c *comparison) sameRelation(p, q pair) bool {
 	}
 	switch {
 	case pa.class == manner || qa.class == manner || pa.is("show") || qa.is("show"):
-		return !pa.is("only") && !qa.is("only") && !pa.is("including") && !qa.is("including") || pa.class == quality || qa.class == quality
+		scoped := has([]term{pa, qa}, "only including") && c.count(thing, unknown, name) > 1
+		return !scoped || pa.class == quality || qa.class == quality
 	case pa.class == joint || qa.class == joint:
 		return false
 	case pa.class != qa.class:
 		// With two values, a word that moves may now describe the other one.
 		value := pa.class == number || qa.class == number || pa.class == name || qa.class == name
-		describes := pa.class == quality || qa.class == quality
+		describes := (pa.class == quality || qa.class == quality) && !(pa.is("containing") && qa.role == "in" || qa.is("containing") && pa.role == "in")
 		return !(value && describes && c.count(name) > 1 || c.count(number) > 1 && (pa.class == number || qa.class == number) && pa.class != name && qa.class != name)
 	case pa.class == name:
 		// A name may move only if a preposition keeps the two apart.
@@ -137,6 +177,11 @@ func (c *comparison) sameRelation(p, q pair) bool {
 		return pinned && pa.role != qa.role && pb.role != qb.role
 	}
 	return false
+}
+
+// isTool reports whether a term names the program to use, which may be said anywhere.
+func (c *comparison) isTool(p pair) bool {
+	return (c.a[p.a].role == "with" || c.b[p.b].role == "with") && c.command.runs(c.a[p.a].key)
 }
 
 // heads reports whether the noun at i is the one that the noun at j describes:

@@ -8,13 +8,22 @@ import (
 // alsoVerbs are things and qualities that give an order when they come first.
 const alsoVerbs = `empty free branch tag log name group link test record swap match reverse force end`
 
+// makes are the actions for which "of src" and "in src" are different places.
+const makes = `create archive compress zip tar backup`
+
 // settle resolves what only the whole request can tell.
 func settle(terms []term) []term {
 	for i := range terms {
 		settleVerb(terms, i)
+		if terms[i].is("each") && !has(terms, "count size space usage total largest smallest first last line word row column") {
+			terms[i].key = "all"
+		}
 	}
 	for i := range terms {
 		settleRole(terms, i)
+	}
+	if len(terms) > 1 && terms[0].class == unknown && terms[0].role == "" && !terms[0].plural {
+		terms[0].class = action
 	}
 	// A request with no verb, such as "disk usage", asks to be shown something.
 	if len(terms) > 0 && terms[0].class != name && terms[0].class != unknown && !among(alsoVerbs, terms[0].key) &&
@@ -41,11 +50,19 @@ func settleVerb(terms []term, i int) {
 	}
 	object := slices.IndexFunc(terms[i+1:], func(t term) bool { return t.class != manner && (!t.is("file") && !t.is("folder") || t.plural) })
 	switch {
-	case object >= 0 && terms[i+1+object].class != name && terms[i+1+object].class != unknown && terms[i+1+object].role != "in" && !terms[i+1+object].is("text"):
+	case object >= 0 && startsKind(terms[i+1+object:]):
 		verb.key = "show"
 	case verb.key == "find":
 		verb.key = "search"
 	}
+}
+
+// startsKind reports whether terms start by describing things, not naming one.
+func startsKind(terms []term) bool {
+	if terms[0].class == name || terms[0].class == unknown || terms[0].is("text") { // as in "MX records"
+		return len(terms) > 1 && terms[1].class == thing && terms[1].plural && terms[1].role == ""
+	}
+	return terms[0].role != "in"
 }
 
 // settleRole merges the prepositions that the verb makes alike.
@@ -56,11 +73,14 @@ func settleRole(terms []term, i int) {
 	switch {
 	case t.class == manner, t.class == joint, has(terms, "compare") && t.class == name:
 		t.role = ""
-	case t.role == "for" && !has(terms, "search replace") && !(t.class == name && !strings.ContainsAny(t.key, "./") && has(terms, "file folder cwd")):
+	case t.role == "of" && !has(terms, makes):
+		t.role = "in"
+	case t.role == "for" && t.class == number && !has(terms, "show"): // "for 5 minutes" is not "in 5 minutes"
+	case t.role == "for" && !has(terms, "search replace "+makes) && !(t.class == name && !strings.ContainsAny(t.key, "./") && has(terms, "file folder cwd")):
 		t.role = "in"
 	case t.role == "from" && !moves && (t.class == name && looksLikeFile(t.key) || has(terms[:i+1], "last")):
 		t.role = "in"
-	case t.role == "as" && has(terms, "copy rename convert set"):
+	case t.role == "as" && has(terms, "copy rename convert set encode format"):
 		t.role = "to"
 	}
 }

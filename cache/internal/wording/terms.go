@@ -25,7 +25,7 @@ type reader struct {
 
 func read(request string, command Command) []term {
 	r := reader{command: command}
-	words := split(request)
+	words := split(strings.TrimPrefix(request, "请")) // "please", written with no space
 	if len(words) > 0 && among("is are does do", words[0].lower) {
 		r.add(term{key: "show", class: action})
 	}
@@ -68,6 +68,8 @@ func (r *reader) take(words []word) int {
 		r.between, r.role = false, "to"
 	case w.lower == "use" && len(r.terms) == 0:
 		r.role = "with"
+	case w.lower == "to" && len(r.terms) == 1 && r.last().role == "with": // "use gpg to encrypt"
+		r.role = ""
 	default:
 		return r.takeProse(words)
 	}
@@ -83,6 +85,12 @@ func (r *reader) takeProse(words []word) int {
 			terms, plural, length = longer, isPlural, i+1
 		}
 	}
+	if head, tail, ok := strings.Cut(words[0].lower, "-"); terms == nil && ok && head != "" && tail != "" {
+		for parts := []word{{text: head, lower: head}, {text: tail, lower: tail}}; len(parts) > 0; {
+			parts = parts[r.take(parts):]
+		}
+		return 1
+	}
 	if terms == nil {
 		terms, plural = lookUpSlip(words[0].lower)
 	}
@@ -92,6 +100,9 @@ func (r *reader) takeProse(words []word) int {
 			key = key[:len(key)-1]
 		}
 		terms = []term{{key: key, class: unknown}}
+		if len(key) > 5 && strings.HasSuffix(key, "ed") { // "failed units" are "units that failed"
+			terms[0].class = quality
+		}
 	}
 	for _, t := range terms {
 		t.plural = plural
@@ -110,7 +121,7 @@ func (r *reader) isName(w word) bool {
 // fileKind reads "*.py", and ".py" where it cannot be one hidden file.
 func (r *reader) fileKind(w word, next string) (string, bool) {
 	kind, ok := strings.CutPrefix(w.text, "*.")
-	if !ok && (next == "files" || r.last().key == "all" || among("and or", next)) {
+	if !ok && (next == "files" || among("all each", r.last().key) || among("and or", next)) {
 		kind, ok = strings.CutPrefix(w.text, ".")
 	}
 	return kind, ok && kind != "" && !strings.ContainsAny(kind, "/*")
@@ -135,7 +146,7 @@ func (r *reader) add(t term) {
 	switch last := r.last(); {
 	case t.class == filler:
 	case t.class == role:
-		if r.role != "from" && r.role != "to" || t.key != "in" || r.role == last.role { // "from inside" is from
+		if r.role != "from" && r.role != "to" || t.key != "in" && t.key != "of" || r.role == last.role { // "from inside" is from
 			r.role = t.key
 		}
 	case t.class == negation:
@@ -148,7 +159,7 @@ func (r *reader) add(t term) {
 		}
 		t.key = r.command.synonym(t)
 		t.role, t.negated = r.role, r.negated
-		t.plural = t.plural || slices.ContainsFunc(r.terms, func(t term) bool { return t.key == "all" })
+		t.plural = t.plural || t.class != action && slices.ContainsFunc(r.terms, func(t term) bool { return t.is("all") || t.is("each") })
 		r.terms, r.negated, r.naming = append(r.terms, t), false, t.key == "named" && t.class == manner
 		if t.class == name {
 			r.role = ""

@@ -31,21 +31,6 @@ func Tidy(request string) string {
 	return strings.Join(strings.Fields(request), " ")
 }
 
-// Anchors returns the file names and numbers of a request, which any rewording
-// shares. They are stored, as the key under which candidates are found.
-func Anchors(request string) string {
-	var anchors []string
-	for _, w := range split(request) {
-		if number, _, ok := readNumber(w.lower); ok && number != "1" {
-			anchors = append(anchors, number)
-		} else if !ok && isLiteral(w.text) && strings.ContainsAny(w.text[1:], "./") && !strings.HasPrefix(w.text, "*.") {
-			anchors = append(anchors, w.text)
-		}
-	}
-	slices.Sort(anchors)
-	return strings.Join(slices.Compact(anchors), " ")
-}
-
 func split(request string) []word {
 	var words []word
 	for rest := strings.TrimSpace(request); rest != ""; rest = strings.TrimSpace(rest) {
