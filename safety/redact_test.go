@@ -34,7 +34,7 @@ func readSecretRows(t testing.TB, name string) []secretRow {
 }
 
 func TestRedactCorpora(t *testing.T) {
-	for _, name := range []string{"secrets.jsonl"} {
+	for _, name := range []string{"secrets.jsonl", "secrets-2.jsonl", "secrets-3.jsonl", "secrets-4.jsonl"} {
 		t.Run(name, func(t *testing.T) {
 			var secrets, hidden, lookAlikes, touched int
 			for _, row := range readSecretRows(t, name) {

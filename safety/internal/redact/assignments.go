@@ -24,8 +24,11 @@ func (s *scanner) named(start, end int) {
 	if at(s.text, start-1) == '/' && at(s.text, end) == ':' {
 		return // grep or an error message naming /etc/passwd
 	}
+	if at(s.text, start-1) == ':' && at(s.text, end) == ':' && name == "secret" {
+		return // the name of one, in an ARN
+	}
 	if value, ok := s.afterSeparator(start, end); ok {
-		s.assigned(kind, start, value)
+		s.assigned(kind, start, belowName(s.text, value))
 	} else if isBlank(at(s.text, end)) {
 		s.spoken(kind, start, end)
 	}
@@ -58,7 +61,7 @@ func (s *scanner) afterSeparator(start, end int) (int, bool) {
 		}
 	case strings.HasPrefix(rest, "="), strings.HasPrefix(rest, ">") && at(text, start-1) == '<':
 		i++
-	case quoted && strings.HasPrefix(rest, ",") && at(text, start-2) == '(', strings.HasPrefix(rest, "(") && i == end:
+	case quoted && strings.HasPrefix(rest, ",") && (at(text, start-2) == '(' || at(text, start-3) == '('), strings.HasPrefix(rest, "(") && i == end:
 		i = skip(text, i+1, isBlank) // define('DB_PASSWORD', '…') and setPassword("…")
 		return i, isQuote(at(text, i)) && (quoted || hasPrefixFold(text[start:], "set") || hasPrefixFold(text[start:], "with"))
 	default:

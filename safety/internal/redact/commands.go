@@ -5,120 +5,19 @@ import (
 	"strings"
 )
 
-// program says where a family of programs takes a password. Long flags such as
-// --password need no entry: their names give them away.
-type program struct {
-	after    string // a subcommand that must come first
-	attached string // flags with the password joined on: -pSECRET
-	flags    string // flags with the password joined on or in the next word
-	pairs    string // flags whose value is user:password
-	divider  string // between the user and the password, if not a colon
-	position int    // the operand, counted from 1 after the subcommand, that is the password
-}
-
-// The families of programs, as indexes into programs.
-const (
-	mysql = iota
-	sshpass
-	dashP
-	registry
-	redis
-	curl
-	httpie
-	samba
-	ldap
-	zip
-	sqlcmd
-	mosquitto
-	keygen
-	openssl
-	lftp
-	htpasswd
-	rabbitmq
-	wpa
-	keychain
-	vault
-	snmp
-	programKinds
-)
-
-var programs = [programKinds]program{
-	mysql:     {attached: "-p"},
-	sshpass:   {flags: "-p"},
-	dashP:     {flags: "-p"},
-	registry:  {after: "login", flags: "-p"},
-	redis:     {flags: "-a AUTH auth"},
-	curl:      {pairs: "-u --user -U --proxy-user -su -sSu"},
-	httpie:    {pairs: "-a --auth"},
-	samba:     {pairs: "-U --user", divider: "%"},
-	ldap:      {flags: "-w"},
-	zip:       {flags: "-P"},
-	sqlcmd:    {flags: "-P"},
-	mosquitto: {flags: "-P"},
-	keygen:    {flags: "-N -P"},
-	openssl:   {flags: "-k -K"},
-	lftp:      {pairs: "-u", divider: ","},
-	htpasswd:  {position: -1},
-	rabbitmq:  {after: "add_user change_password authenticate_user", position: 2},
-	wpa:       {position: 2},
-	keychain:  {after: "add-generic-password add-internet-password unlock-keychain", flags: "-w -p"},
-	vault:     {after: "login", position: 1},
-	snmp:      {flags: "-A -X -c"},
-}
-
-func programKind(name string) (int, bool) {
-	switch name {
-	case "mysql", "mysqldump", "mysqladmin", "mysqlimport", "mysqlcheck", "mysqlshow", "mysqlsh", "mariadb", "mariadb-dump", "mariadb-admin", "7z", "7za", "7zz", "rar", "unrar":
-		return mysql, true
-	case "sshpass":
-		return sshpass, true
-	case "mongo", "mongosh", "mongodump", "mongorestore", "mongoexport", "mongoimport", "cqlsh", "cypher-shell", "useradd", "usermod":
-		return dashP, true
-	case "docker", "podman", "buildah", "skopeo", "nerdctl", "helm", "oras", "az", "oc", "cf":
-		return registry, true
-	case "redis-cli", "valkey-cli":
-		return redis, true
-	case "curl":
-		return curl, true
-	case "http", "https", "xh":
-		return httpie, true
-	case "smbclient", "rpcclient", "smbget":
-		return samba, true
-	case "ldapsearch", "ldapadd", "ldapmodify", "ldapdelete", "ldapwhoami", "ldappasswd":
-		return ldap, true
-	case "zip", "unzip":
-		return zip, true
-	case "sqlcmd", "bcp", "osql", "ipmitool":
-		return sqlcmd, true
-	case "mosquitto_pub", "mosquitto_sub":
-		return mosquitto, true
-	case "ssh-keygen":
-		return keygen, true
-	case "openssl":
-		return openssl, true
-	case "lftp":
-		return lftp, true
-	case "htpasswd":
-		return htpasswd, true
-	case "rabbitmqctl":
-		return rabbitmq, true
-	case "wpa_passphrase":
-		return wpa, true
-	case "security":
-		return keychain, true
-	case "vault":
-		return vault, true
-	case "snmpwalk", "snmpget", "snmpset":
-		return snmp, true
-	}
-	return 0, false
-}
-
 // command hides the passwords among the arguments of the program named at start.
 func (s *scanner) command(start, end int) {
 	name := s.text[start:end]
 	if name == "echo" || name == "printf" {
 		s.piped(end)
+		return
+	}
+	if name == "sudo" || name == "chpasswd" || name == "login" {
+		s.hereString(start)
+		return
+	}
+	if name == "-p" || name == "-P" || name == "-w" {
+		s.afterUser(start, end)
 		return
 	}
 	kind, ok := programKind(name)
@@ -139,6 +38,9 @@ func (s *scanner) command(start, end int) {
 		args = args[:min(len(args), 2)] // a later -p is ssh's port
 	}
 	for i := range args {
+		if kind == oracle {
+			s.oracleLogin(args[i])
+		}
 		s.flag(p, args[i:])
 	}
 	s.operand(p, args)
@@ -152,7 +54,7 @@ func (s *scanner) flag(p *program, args []span) {
 			switch {
 			case word == flag && separate && len(args) > 1:
 				return args[1], at(s.text, args[1].start) != '-'
-			case len(flag) == 2 && len(word) > 2 && strings.HasPrefix(word, flag), strings.HasPrefix(word, flag+"="):
+			case (len(flag) == 2 || flag[0] == '/') && len(word) > len(flag) && strings.HasPrefix(word, flag), strings.HasPrefix(word, flag+"="):
 				return span{start: skip(word[:len(flag)+1], len(flag), func(c byte) bool { return c == '=' }) + args[0].start, end: args[0].end}, true
 			}
 		}
@@ -170,7 +72,9 @@ func (s *scanner) flag(p *program, args []span) {
 }
 
 func (s *scanner) operand(p *program, args []span) {
-	isFlag := func(arg span) bool { return s.text[arg.start] == '-' }
+	isFlag := func(arg span) bool {
+		return s.text[arg.start] == '-' || p == &programs[netUser] && s.text[arg.start] == '/'
+	}
 	if p.position < 0 { // htpasswd takes it last, and only with -b
 		if len(args) > 2 && isFlag(args[0]) && strings.Contains(s.text[args[0].start:args[0].end], "b") {
 			s.hideArgument(args[len(args)-1])
@@ -192,12 +96,49 @@ func (s *scanner) piped(i int) {
 	if len(args) == 0 || at(text, end) != '|' {
 		return
 	}
-	reader, last := text[end:skip(text, end, isInLine)], args[len(args)-1]
+	s.hideInput(text[end:skip(text, end, isInLine)], args[len(args)-1])
+}
+
+// hereString hides what <<< hands to a program that reads a password.
+func (s *scanner) hereString(start int) {
+	text := clip(s.text, start, 300)
+	if _, end := arguments(text, start); strings.HasPrefix(text[end:], "<<<") {
+		if input, _ := arguments(text, end+len("<<<")); len(input) > 0 {
+			s.hideInput(text[start:end], input[0])
+		}
+	}
+}
+
+// afterUser hides the value of a flag such as -p in any program, if a user was
+// given just before and the value looks like a password.
+func (s *scanner) afterUser(start, end int) {
+	near := s.text[max(0, start-60):start]
+	near = strings.ToLower(near[strings.LastIndexByte(near, '\n')+1:])
+	if !isBlank(at(s.text, end)) || !strings.Contains(near, " -u ") && !strings.Contains(near, " --user") {
+		return
+	}
+	from, to, _ := s.wordAt(skip(clip(s.text, end, 8), end, isBlank))
+	if value := s.text[from:to]; chosen(value) && some(value, isLetter) && !strings.ContainsAny(value, "/:=") {
+		s.hide(from, to)
+	}
+}
+
+// oracleLogin hides the password in user/password@database.
+func (s *scanner) oracleLogin(arg span) {
+	arg = s.unquoted(arg)
+	login, _, _ := strings.Cut(s.text[arg.start:arg.end], "@")
+	if user, _, ok := strings.Cut(login, "/"); ok && user != "" && all(user, isWord) {
+		s.hideArgument(span{start: arg.start + len(user) + 1, end: arg.start + len(login)})
+	}
+}
+
+func (s *scanner) hideInput(reader string, last span) {
 	switch {
 	case strings.Contains(reader, "chpasswd"):
 		s.hidePair(last, "")
 	case strings.HasPrefix(strings.TrimLeft(reader, "| "), "sudo -S"), strings.Contains(reader, "--password-stdin"), strings.Contains(reader, "passwd --stdin"),
-		strings.Contains(reader, "--with-token"), strings.Contains(reader, "--passphrase-fd 0"), strings.Contains(reader, "cryptsetup"):
+		strings.Contains(reader, "--with-token"), strings.Contains(reader, "--passphrase-fd 0"), strings.Contains(reader, "cryptsetup"),
+		strings.Contains(reader, "kinit"), strings.Contains(reader, "smbpasswd"), strings.Contains(reader, "vncpasswd"):
 		s.hideArgument(last)
 	}
 }

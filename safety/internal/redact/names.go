@@ -34,17 +34,18 @@ func classify(name string) nameKind {
 		before = words[len(words)-2]
 	}
 	switch {
-	case listed(before, " public pub publishable site idempotency cache primary foreign partition sort object host gpg page next continuation ") && !strings.HasPrefix(last, "pass"),
+	case listed(before, " public pub publishable site idempotency cache primary foreign partition sort object host gpg recv page next continuation ") && !strings.HasPrefix(last, "pass"),
 		name == "PASS", name == "PWD", name == "OLDPWD", name == "NOPASSWD":
 		return ordinary
 	case hasSuffix(last, "password passwd passphrase passcode"),
-		listed(last, " pass pwd pw psk pword sshpass dbpass pgpass rootpw bindpw storepass keypass requirepass masterauth passin passout passwort "),
+		listed(last, " pass pwd pw psk pword sshpass dbpass pgpass rootpw bindpw storepass keypass requirepass masterauth passin passout passwort kennwort wachtwoord senha contrasena "),
+		last == "pin" && (name == "PIN" || listed(before, " card sim user so bank admin login ")),
 		last == "phrase" && listed(before, " pass seed recovery "), last == "mnemonic":
 		return password
 	case hasSuffix(last, "secret token apikey secretkey accesskey privatekey authkey accountkey"), listed(last, " credential credentials creds "),
 		last == "key" && listed(before, " api secret private access auth account encryption signing master license licence app client shared preshared subscription admin service session unseal "):
 		return credential
-	case listed(last, " key auth pat sig signature session sessionid sid sessid phpsessid jsessionid salt jwt bearer hmac pepper "):
+	case listed(last, " key auth pat sig signature session sessionid sid sessid phpsessid jsessionid salt jwt bearer hmac pepper appid "):
 		return maybeKey
 	case listed(last, " id ids file path dir url uri name type arn ref sha version fingerprint digest checksum sock endpoint "):
 		return ordinary
@@ -66,7 +67,7 @@ func mayBeSecret(name string) bool {
 			return true
 		}
 		switch string([]byte{byte(window >> 16), byte(window >> 8), byte(window)}) {
-		case "pas", "sec", "tok", "key", "aut", "cre", "psk", "pat", "sig", "ses", "sid", "sal", "jwt", "bea", "hma", "pep", "phr", "mne":
+		case "pas", "sec", "tok", "key", "aut", "cre", "psk", "pat", "sig", "ses", "sid", "sal", "jwt", "bea", "hma", "pep", "ppi", "phr", "mne", "pin", "nnw", "wac", "enh", "ena":
 			return true
 		}
 	}

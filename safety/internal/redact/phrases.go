@@ -13,7 +13,7 @@ func (s *scanner) spoken(kind nameKind, start, end int) {
 		}
 		return
 	}
-	if kind == password && s.isDirective(start, end) {
+	if kind == password && s.isDirective(start, end) || s.isBeingSet(start, end) && !isProse(text[i:skip(clip(text, i, 8), i, isBare)]) {
 		s.flagValue(kind, i)
 		return
 	}
@@ -29,7 +29,7 @@ func (s *scanner) spoken(kind nameKind, start, end int) {
 			s.hideValue(from, from+len(word))
 			return
 		}
-		linked = listed(strings.ToLower(word), " is was to be as now = ") || strings.HasSuffix(text[from:to], ":")
+		linked = listed(strings.ToLower(word), " is was to be as now = ist lautet é ") || strings.HasSuffix(text[from:to], ":")
 		if words == 0 && !linked && !listed(strings.ToLower(word), " for of on should will set changed i provided ") {
 			return
 		}
@@ -79,6 +79,34 @@ func (s *scanner) isDirective(start, end int) bool {
 		}
 	}
 	return listed(name, " requirepass masterauth rootpw bindpw auth_pass wpa-psk ")
+}
+
+// isBeingSet reports whether a name follows a command that takes a variable or
+// setting and then its value, with no = between them.
+func (s *scanner) isBeingSet(start, end int) bool {
+	near := strings.TrimRight(s.text[max(0, start-16):start], " \t")
+	before := near[skipBack(near, len(near), isWord):]
+	return listed(before, " setenv setx ENV SetEnv set -x -gx -Ux -g ") && strings.Contains(s.text[start:end], "_")
+}
+
+// otherLanguages hides what follows the words for a password that the scan,
+// which goes by ASCII words, cannot see.
+func (s *scanner) otherLanguages() {
+	for _, name := range [...]string{"ontraseña", "ot de passe", "ароль", "密码", "パスワード", "비밀번호", "asło"} {
+		for start := range occurrences(s.text, name) {
+			text := clip(s.text, start, 160)
+			i := start + len(name)
+			for range 4 {
+				i = skip(text, i, func(c byte) bool { return c >= 0x80 || isBlank(c) || isQuote(c) || c == ':' || c == '=' })
+				end := skip(text, i, func(c byte) bool { return c < 0x80 && isBare(c) })
+				if word := strings.TrimRight(text[i:end], ".,;"); chosen(word) {
+					s.hide(i, i+len(word))
+					break
+				}
+				i = end
+			}
+		}
+	}
 }
 
 func (s *scanner) flagValue(kind nameKind, i int) {

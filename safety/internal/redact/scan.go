@@ -19,6 +19,7 @@ func scan(text string) []span {
 	s.urls()
 	s.passwordHashes()
 	s.pgpass()
+	s.otherLanguages()
 	for i := 0; i < len(text); i++ {
 		switch {
 		case text[i] == '\x1b' && at(text, i+1) == '[': // a colour code is not part of the next word
@@ -31,6 +32,8 @@ func scan(text string) []span {
 			s.command(i, end)
 			if i >= s.valueEnd {
 				s.named(i, end)
+				s.loginCall(i, end)
+				s.unlabelled(i, end)
 			}
 			i = end - 1
 		}
