@@ -2,7 +2,9 @@ package safety_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
+	"os/exec"
 	"strings"
 	"testing"
 
@@ -76,4 +78,92 @@ func leaks(text, redacted, secret string) bool {
 		}
 	}
 	return false
+}
+
+func TestRedactKnowsSecretVariables(t *testing.T) {
+	redactor := safety.NewRedactor([]string{"DEPLOY_TOKEN=plain-looking-value", "HOME=/home/ada", "EDITOR=vim-tiny"})
+	got := strings.Fields(redactor.Redact("plain-looking-value /home/ada vim-tiny plain-looking-value"))
+	if !strings.HasPrefix(got[0], "NLSH_SECRET_") || got[3] != got[0] || got[1] != "/home/ada" || got[2] != "vim-tiny" {
+		t.Errorf("got %q", got)
+	}
+}
+
+// Real bash says whether a restored value stayed text.
+func TestRestoredSecretsStayText(t *testing.T) {
+	const value = "a'b\"c $HOME `echo y` \\ ;!*"
+	redactor := safety.NewRedactor([]string{"DB_PASSWORD=" + value})
+	placeholder := redactor.Redact(value)
+	for _, form := range []string{`printf %s @`, `printf %s '@'`, `printf %s "@"`, `printf %s $'@'`, `printf %s "${@}"`, "cat <<E\n@\nE", "cat <<'E'\n@\nE"} {
+		command, used, err := redactor.Restore(strings.ReplaceAll(form, "@", placeholder))
+		if err != nil || !used {
+			t.Fatalf("%s: Restore = %t, %v", form, used, err)
+		}
+		bash := exec.CommandContext(t.Context(), "bash", "-c", command)
+		bash.Dir = t.TempDir()
+		bash.Env = []string{"HOME=" + bash.Dir, "PATH=" + os.Getenv("PATH")}
+		if output, err := bash.Output(); err != nil || strings.TrimSuffix(string(output), "\n") != value {
+			t.Errorf("%s printed %q, %v", command, output, err)
+		}
+	}
+	for _, form := range []string{`sh -c 'echo @'`, `echo $((@))`, `echo @ | bash`, `echo NLSH_SECRET_000000000000`, `echo NLSH_SECRET_12`} {
+		if command, _, err := redactor.Restore(strings.ReplaceAll(form, "@", placeholder)); err == nil {
+			t.Errorf("%s was restored as %s", form, command)
+		}
+	}
+}
+
+func FuzzRedact(f *testing.F) {
+	for _, name := range []string{"secrets.jsonl", "secrets-2.jsonl"} {
+		for _, row := range readSecretRows(f, name) {
+			f.Add(strings.Join(row.Text, ""))
+		}
+	}
+	token := "gh" + "p_" + strings.Repeat("aB3", 12)
+	f.Fuzz(func(t *testing.T, text string) {
+		redactor := safety.NewRedactor(nil)
+		once := redactor.Redact(text)
+		if twice := redactor.Redact(once); twice != once {
+			t.Errorf("redacting again changed %q to %q", once, twice)
+		}
+		_, _, _ = redactor.Restore(once) // may refuse, must not panic
+		if got := safety.NewRedactor(nil).Redact(text + "\n " + token); strings.Contains(got, token) {
+			t.Errorf("a token survives in %q", got)
+		}
+	})
+}
+
+func BenchmarkRedact(b *testing.B) {
+	const line = "git log --oneline --since=yesterday -- internal/store | head -n 20\n"
+	b.Run("first use", func(b *testing.B) {
+		environ := os.Environ()
+		for b.Loop() {
+			safety.NewRedactor(environ).Redact(line)
+		}
+	})
+	megabyte := func(text string) string { return strings.Repeat(text, 1<<20/len(text)) }
+	for _, row := range [][2]string{
+		{"line", line},
+		{"log", megabyte("2031-03-04T10:00:00Z INFO GET /api/items/42 status=200 took=12ms user=ada\n")},
+		{"secrets", megabyte("password=" + "tr33house ")},
+		{"flags", megabyte("sudo login -u a -p auth( set a_key 密码 ")},
+	} {
+		b.Run(row[0], func(b *testing.B) {
+			redactor := safety.NewRedactor(nil)
+			b.SetBytes(int64(len(row[1])))
+			for b.Loop() {
+				redactor.Redact(row[1])
+			}
+		})
+	}
+}
+
+func ExampleRedactor() {
+	redactor := safety.NewRedactor(nil)
+	hidden := redactor.Redact("mysql -u shop -p" + "tr33house")
+	restored, used, err := redactor.Restore(hidden + " -e 'select 1'")
+	fmt.Println(strings.Contains(hidden, "tr33house"), used, err)
+	fmt.Println(restored)
+	// Output:
+	// false true <nil>
+	// mysql -u shop -ptr33house -e 'select 1'
 }
