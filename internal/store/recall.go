@@ -3,16 +3,18 @@ package store
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 	"unicode"
 )
 
 const (
-	recallLatest  = 3    // entries that "do that again" may mean
-	recallMatches = 6    // from each of the two searches
-	recallWindow  = 2000 // the best matches, or latest vectors, that are considered
-	recallWords   = 16
+	recallLatest   = 3    // entries that "do that again" may mean
+	recallMatches  = 6    // from each of the two searches
+	recallWindow   = 2000 // the latest vectors that are compared
+	matchesPerWord = 500
+	recallWords    = 16
 	// entryOverhead allows for the time and the outcome that are shown with an entry.
 	entryOverhead = 40
 )
@@ -57,25 +59,31 @@ func fit(budget int, rankings ...[]Entry) []Entry {
 	return chosen
 }
 
+// matching scores each word's latest matches on their own and adds the scores
+// up, so that a word that thousands of entries have costs little and a rare one
+// is found however old it is.
 func (s *Store) matching(ctx context.Context, request, host string) ([]Entry, error) {
-	query := anyWord(request)
-	if query == "" {
+	var searches []string
+	args := []any{host, matchesPerWord, recallMatches}
+	for _, word := range tellingWords(request) {
+		args = append(args, word)
+		// The folder counts for little: every command run there has it.
+		searches = append(searches, fmt.Sprintf(`SELECT * FROM (SELECT rowid AS entry, bm25(entry_words, 2, 1, 0.2) AS score
+			FROM entry_words WHERE entry_words MATCH ?%d ORDER BY rowid DESC LIMIT ?2)`, len(args)))
+	}
+	if len(searches) == 0 {
 		return nil, nil
 	}
-	// The folder counts for little: every command run there has it.
 	return collect(ctx, s, scanEntry, `
-		WITH scores AS MATERIALIZED (
-			SELECT rowid AS entry, bm25(entry_words, 2, 1, 0.2) AS score FROM entry_words WHERE entry_words MATCH ?1
-		), best AS (
-			SELECT max(id) AS entry, min(score) AS score FROM (SELECT * FROM scores ORDER BY score, entry DESC LIMIT ?2)
-			JOIN entries ON id = entry WHERE host = ?3 GROUP BY request, command, dir
-		) `+selectEntries+` JOIN best ON id = entry ORDER BY score, id DESC LIMIT ?4`,
-		query, recallWindow, host, recallMatches)
+		WITH scores AS MATERIALIZED (`+strings.Join(searches, " UNION ALL ")+`), best AS (
+			SELECT max(id) AS entry, min(score) AS score FROM (SELECT entry, sum(score) AS score FROM scores GROUP BY entry)
+			JOIN entries ON id = entry WHERE host = ?1 GROUP BY request, command, dir
+		) `+selectEntries+` JOIN best ON id = entry ORDER BY score, id DESC LIMIT ?3`, args...)
 }
 
-// anyWord returns an FTS5 query for any of the telling words in text. Only
-// letters and digits get into it, in quotes, so none is read as an operator.
-func anyWord(text string) string {
+// tellingWords returns an FTS5 query for each word of text that is worth a
+// search. Only letters and digits get in, in quotes, so none is an operator.
+func tellingWords(text string) []string {
 	const common = " a about again all an and are at be by can did do earlier for from go how i in is it made me my of on or our " +
 		"please show that the them then these this those to was we were what when where which with you "
 	var words []string
@@ -86,5 +94,5 @@ func anyWord(text string) string {
 			}
 		}
 	}
-	return strings.Join(words, " OR ")
+	return words
 }

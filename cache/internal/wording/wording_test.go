@@ -73,6 +73,7 @@ func TestNoWordIsListedTwice(t *testing.T) {
 
 func FuzzSame(f *testing.F) {
 	f.Add(`copy 'a b' to ~/x, then show the 3rd line of non-empty *.go files`, "list 10-20 files")
+	f.Add("a  b\n", "")
 	f.Fuzz(func(t *testing.T, a, b string) {
 		if len(a)+len(b) > 400 {
 			return

@@ -5,7 +5,7 @@
 // other words through the synonyms of lexicon.txt. Two requests agree only if
 // every term of each is accounted for in the other, in the same role. A word
 // that the lexicon lacks matches only itself, so an opposite needs no entry to
-// be refused, and a gap in the lexicon costs a hit but cannot cause one.
+// be refused, and a gap in the lexicon costs only a hit.
 package wording
 
 import (
@@ -25,8 +25,9 @@ type word struct {
 // Tidy removes the spacing that cannot matter. A request with a quotation keeps
 // its inner spaces, and one of several lines its breaks.
 func Tidy(request string) string {
-	if strings.ContainsAny(request, "\n\\") || slices.ContainsFunc(split(request), func(w word) bool { return w.quoted }) || strings.ContainsAny(request, "\"`") {
-		return strings.TrimSpace(request)
+	request = strings.TrimSpace(request)
+	if strings.ContainsAny(request, "\n\\\"`") || slices.ContainsFunc(split(request), func(w word) bool { return w.quoted }) {
+		return request
 	}
 	return strings.Join(strings.Fields(request), " ")
 }
