@@ -1,92 +1,97 @@
 package safety
 
 import (
-	"context"
 	"path"
 	"slices"
-	"strings"
-
-	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/nlsh-project/nlsh/internal/host"
+	"github.com/nlsh-project/nlsh/safety/internal/analysis"
 	"github.com/nlsh-project/nlsh/safety/internal/effect"
+	"github.com/nlsh-project/nlsh/safety/internal/place"
+	"github.com/nlsh-project/nlsh/safety/internal/placeholder"
+	"github.com/nlsh-project/nlsh/safety/internal/word"
 )
+
+// maxReasons keeps the reasons to what someone will read.
+const maxReasons = 6
 
 // Assessment is what a command would do.
 type Assessment struct {
 	Level Level
 	// Reasons explains the level in plain words, worst first. It is never empty.
 	Reasons []string
-	// Unparsed is set when the command is not valid shell.
+	// Unparsed is set when the command is not valid shell, or is too long or
+	// too deeply nested to follow.
 	Unparsed bool
 	// Network is set when the command uses the network.
 	Network bool
 	// Placeholders lists the words that someone must fill in first.
 	Placeholders []string
 
-	command  string
-	scope    host.Scope
-	effects  effect.Set
-	programs [][]string
+	command     string
+	scope       host.Scope
+	effects     effect.Set
+	calls       []analysis.Call
+	missing     []string
+	beyondRules bool
 }
 
 // Assess rates a command as the shell behind scope would run it. A nil scope
 // is a new bash started from this process.
 func Assess(command string, scope host.Scope) Assessment {
 	scope = host.OrProcess(scope)
-	a := Assessment{command: command, scope: scope}
-	a.effects.Untracked = []string{"its effects on files are not known"}
-	file, err := scope.Dialect().Parse(command)
-	if err != nil {
-		a.Level, a.Unparsed, a.Reasons = High, true, []string{"does not parse: " + err.Error()}
-		return a
+	result := analysis.Analyze(command, scope)
+	a := Assessment{
+		Unparsed: result.Unparsed, Network: result.Effects.Network,
+		command: command, scope: scope, effects: result.Effects,
+		calls: result.Calls, missing: result.Missing, beyondRules: result.BeyondRules,
 	}
-	syntax.Walk(file, func(node syntax.Node) bool {
-		switch node := node.(type) {
-		case *syntax.Redirect, *syntax.Assign:
-			a.Level = max(a.Level, Medium)
-		case *syntax.CallExpr:
-			var words []string
-			for _, word := range node.Args {
-				words = append(words, word.Lit())
-			}
-			if len(words) > 0 {
-				a.programs = append(a.programs, words)
-				a.Level = max(a.Level, firstRating(words))
-			}
+	if len(command) <= analysis.MaxLength {
+		a.Placeholders = placeholder.Find(command, func(name string) bool {
+			_, err := scope.Host().Lstat(host.Abs(scope, name))
+			return err == nil
+		})
+	}
+	for _, action := range result.Actions {
+		a.Level = max(a.Level, Level(action.Level))
+		if len(a.Reasons) < maxReasons && !slices.Contains(a.Reasons, action.Reason) {
+			a.Reasons = append(a.Reasons, action.Reason)
 		}
-		return true
-	})
-	a.Reasons = []string{[...]string{"only reads", "creates files", "may change files", "may delete data", "can wreck the system"}[a.Level]}
+	}
+	if len(a.Reasons) == 0 {
+		a.Reasons = []string{effect.Look.Reason}
+	}
 	return a
 }
 
-func firstRating(words []string) Level {
-	switch path.Base(words[0]) {
-	case "ls", "pwd", "echo", "true", "false", "wc", "cd":
-		return Safe
-	case "mkdir", "touch":
-		return Low
-	case "rm", "sudo", "dd", "eval", "shred", ".":
-		if slices.Contains(words, "/") || slices.Contains(words, "~") {
-			return Critical
+// Programs lists every program that the command would run, with its arguments.
+// A wrapper such as sudo, an alias or a function comes before what it runs.
+// What is known only at run time is written as "…".
+func (a Assessment) Programs() [][]string {
+	programs := make([][]string, len(a.calls))
+	for i, call := range a.calls {
+		for _, w := range call.Words {
+			programs[i] = append(programs[i], word.Show(w))
 		}
-		return High
 	}
-	return Medium
+	return programs
 }
 
-// Stakes says how much the command would destroy.
-func (a Assessment) Stakes(context.Context) []string { return nil }
+// MissingInputs lists the files that the command is sure to need and not find,
+// as it names them. It leaves out whatever an earlier part of the command might
+// create or tests for.
+func (a Assessment) MissingInputs() []string {
+	if a.Unparsed {
+		return nil
+	}
+	return slices.Clone(a.missing)
+}
 
-// Programs lists every program that the command would run, with its arguments.
-func (a Assessment) Programs() [][]string { return a.programs }
-
-// MissingInputs lists the files that the command is sure to need and not find.
-func (a Assessment) MissingInputs() []string { return nil }
-
-// Credential reports whether a path holds keys, tokens or passwords.
+// Credential reports whether a path holds keys, tokens or passwords, going by
+// its name and by where its links lead.
 func Credential(name string, scope host.Scope) bool {
-	name = host.Abs(host.OrProcess(scope), name)
-	return strings.Contains(name, "/.ssh/") || strings.Contains(name, "/.aws/") || path.Base(name) == ".env"
+	scope = host.OrProcess(scope)
+	name = host.Abs(scope, name)
+	resolved, err := scope.Host().RealPath(name)
+	return place.Credential(name) || err == nil && place.Credential(path.Clean(resolved))
 }

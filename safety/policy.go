@@ -1,46 +1,119 @@
 package safety
 
 import (
-	"errors"
+	"fmt"
 	"slices"
-	"strings"
+
+	"github.com/nlsh-project/nlsh/safety/internal/rule"
 )
 
-// Rules are command patterns such as "git status", "npm run *" and "rm *".
+// What "always allow" saves must be short enough to read.
+const (
+	maxNarrowRules  = 8
+	maxNarrowLength = 300
+)
+
+// Rules are command patterns such as "git status", "npm run *" and "rm *". Each
+// is one program and its arguments, quoted as in the shell. A final * is any
+// further arguments, and any other * stays within one argument.
 type Rules struct {
 	Allow, Deny []string
 }
 
 // Validate reports the first rule that is not a command pattern.
 func (r Rules) Validate() error {
-	if slices.Contains(r.Allow, "") || slices.Contains(r.Deny, "") {
-		return errors.New(`a rule is empty: write a command such as "git status"`)
+	for _, text := range slices.Concat(r.Allow, r.Deny) {
+		if _, err := rule.Parse(text, "~"); err != nil {
+			return fmt.Errorf("the rule %q is not a command pattern: %w", text, err)
+		}
 	}
 	return nil
 }
 
-// Denies returns the first deny rule that matches any part of the command.
+func (a Assessment) parseRule(text string) (rule.Rule, error) {
+	home := "~"
+	if a.scope != nil {
+		home, _ = a.scope.Var("HOME")
+	}
+	return rule.Parse(text, home)
+}
+
+// Denies returns the first deny rule that matches any part of the command. It
+// sees through wrappers, aliases, quoting and paths, takes options in any
+// order, and matches a command that has more arguments than the rule.
 func (r Rules) Denies(a Assessment) (rule string, denied bool) {
-	for _, rule := range r.Deny {
-		for _, words := range a.programs {
-			if strings.HasPrefix(strings.Join(words, " ")+" ", strings.TrimSuffix(rule, " *")+" ") {
-				return rule, true
-			}
+	for _, text := range r.Deny {
+		if parsed, err := a.parseRule(text); err == nil && slices.ContainsFunc(a.calls, parsed.Denies) {
+			return text, true
 		}
 	}
 	return "", false
 }
 
-// Allows reports whether the rules let the command run unasked.
+// Allows reports whether the rules let the command run unasked: no rule denies
+// it, and every program in it is allowed, wrappers included.
+//
+// No rule allows a command that is critical, has a placeholder, redirects into
+// a file, reads credentials or runs code that is built at run time.
 func (r Rules) Allows(a Assessment) bool {
-	_, denied := r.Denies(a)
-	return !denied && len(NarrowRules(a)) == 1 && slices.Contains(r.Allow, a.command)
+	if _, denied := r.Denies(a); denied || !a.ruleable() {
+		return false
+	}
+	var rules []rule.Rule
+	for _, text := range r.Allow {
+		if parsed, err := a.parseRule(text); err == nil {
+			rules = append(rules, parsed)
+		}
+	}
+	// covering holds, for each call, the rules that allow it.
+	covering := make([][]rule.Rule, len(a.calls))
+	for i, call := range a.calls {
+		for _, candidate := range rules {
+			if candidate.Allows(call) {
+				covering[i] = append(covering[i], candidate)
+			}
+		}
+		if call.Parent >= 0 {
+			for _, outer := range covering[call.Parent] {
+				if outer.Names(call) || a.calls[call.Parent].Defined && a.Level < High {
+					covering[i] = append(covering[i], outer)
+				}
+			}
+		}
+		// An alias or a function needs no rule if all that it runs has one.
+		if len(covering[i]) == 0 && (!call.Defined || len(call.Env) > 0 || i+1 == len(a.calls) || a.calls[i+1].Parent != i) {
+			return false
+		}
+	}
+	return true
 }
 
-// NarrowRules returns the allow rules that "always allow" saves.
-func NarrowRules(a Assessment) []string {
-	if a.Level == Critical || len(a.programs) != 1 || strings.Join(a.programs[0], " ") != a.command {
+func (a Assessment) ruleable() bool {
+	return a.Level < Critical && !a.Unparsed && !a.beyondRules && len(a.Placeholders) == 0 && len(a.calls) > 0
+}
+
+// NarrowRules returns the allow rules that "always allow" saves: one for each
+// part of the command, matching exactly its words. It returns nil for a command
+// that no such rules can describe.
+func NarrowRules(a Assessment) (rules []string) {
+	if !a.ruleable() {
 		return nil
 	}
-	return []string{a.command}
+	for _, call := range a.calls {
+		if call.Parent >= 0 {
+			continue
+		}
+		text, ok := rule.Exactly(call)
+		if !ok || len(text) > maxNarrowLength {
+			return nil
+		}
+		if !slices.Contains(rules, text) {
+			rules = append(rules, text)
+		}
+	}
+	// Saved apart, "cd build" and "rm -r cache" would allow the rm anywhere.
+	if len(rules) > maxNarrowRules || len(rules) > 1 && a.Level >= High {
+		return nil
+	}
+	return rules
 }

@@ -28,6 +28,8 @@ type File struct {
 	To string
 	// Tree is set when everything beneath Path may be affected as well.
 	Tree bool
+	// Replaces is set on a Write that loses all of the old contents.
+	Replaces bool
 }
 
 // Set is everything that a command may do.
@@ -41,6 +43,8 @@ type Set struct {
 	Irreversible []string
 	// Network and Root are set when the command uses the network or needs root.
 	Network, Root bool
+	// Superset is set when Files may hold more than will be touched.
+	Superset bool
 	// Refine, when set, works out what was too slow to do at once, such as the
 	// files that find selects. Until then Files holds their folder as a Tree.
 	Refine func(context.Context) Set

@@ -1,0 +1,105 @@
+package analysis
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/pattern"
+
+	"github.com/nlsh-project/nlsh/safety/internal/word"
+)
+
+// glob returns the names that a field matches, or else the field itself.
+func (sh *shell) glob(f field) []string {
+	if !isGlob(f.glob) || !word.Known(f.text) || sh.remote || !word.Known(sh.dir) && !path.IsAbs(f.text) {
+		return []string{f.text}
+	}
+	fixed := f.text[:strings.LastIndex(f.text[:max(strings.IndexAny(f.text, "*?[("), 0)], "/")+1]
+	if sh.zsh() && strings.Contains(f.glob, "(") || sh.wideGlobs {
+		// Qualifiers and options are not modelled, so anything there may match.
+		return []string{fixed + word.Some, f.text}
+	}
+	matches := []string{""}
+	segments := strings.Split(f.glob, "/")
+	for i, segment := range segments {
+		matches = sh.step(matches, segment, i == len(segments)-1)
+	}
+	if sh.paths < 0 {
+		sh.rough = true
+		return []string{fixed + word.Some, f.text}
+	}
+	if len(matches) == 0 {
+		return []string{f.text}
+	}
+	if sh.globs == nil {
+		sh.globs = map[string]string{}
+	}
+	whole := sh.abs(f.text)
+	for _, match := range matches {
+		sh.globs[cleanPath(sh.dir, match)] = whole
+	}
+	return matches
+}
+
+func isGlob(text string) bool {
+	return pattern.HasMeta(text, 0) || strings.Contains(text, "(") && strings.HasSuffix(text, ")") && !strings.HasSuffix(text, `\)`) && strings.ContainsAny(text, "!@+")
+}
+
+// step extends each prefix, which is empty or ends in a slash, by one segment.
+func (sh *shell) step(prefixes []string, segment string, last bool) (matches []string) {
+	end := "/"
+	if last {
+		end = ""
+	}
+	if !isGlob(segment) {
+		for _, prefix := range prefixes {
+			name := prefix + unescape(segment, "")
+			if !last || sh.stat(cleanPath(sh.dir, name)).exists && (segment != "" || sh.stat(cleanPath(sh.dir, name)).folder) {
+				matches = append(matches, name+end)
+			}
+		}
+		return matches
+	}
+	// Whether bash has globstar on is not known, so ** is taken at its widest.
+	deep := segment == "**"
+	fits := matcher(segment)
+	for i := 0; i < len(prefixes) && sh.paths >= 0; i++ {
+		prefix := prefixes[i]
+		if deep && !last {
+			matches = append(matches, prefix)
+		}
+		for _, entry := range sh.entries(cleanPath(sh.dir, prefix)) {
+			switch {
+			case entry.name[0] == '.' && segment[0] != '.' || !fits(entry.name):
+			case deep && entry.folder && !entry.link:
+				if prefixes = append(prefixes, prefix+entry.name+"/"); last {
+					matches = append(matches, prefix+entry.name)
+				}
+			case last || !deep && (entry.folder || entry.link):
+				matches = append(matches, prefix+entry.name+end)
+			}
+		}
+	}
+	slices.Sort(matches)
+	return matches
+}
+
+// matcher compiles one segment. What it cannot compile matches every name.
+func matcher(segment string) func(string) bool {
+	if !strings.ContainsAny(segment, `?[(\`) {
+		return func(name string) bool { return word.Match(segment, name) }
+	}
+	negated := strings.HasPrefix(segment, "!(") && strings.Index(segment, ")") == len(segment)-1
+	if negated {
+		segment = "@" + segment[1:]
+	}
+	source, err := pattern.Regexp(segment, pattern.EntireString|pattern.ExtendedOperators)
+	if err == nil {
+		if re, err := regexp.Compile(source); err == nil {
+			return func(name string) bool { return re.MatchString(name) != negated }
+		}
+	}
+	return func(string) bool { return true }
+}

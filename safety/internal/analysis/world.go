@@ -1,0 +1,115 @@
+package analysis
+
+import (
+	"context"
+	"strings"
+
+	"github.com/nlsh-project/nlsh/internal/host"
+	"github.com/nlsh-project/nlsh/safety/internal/effect"
+	"github.com/nlsh-project/nlsh/safety/internal/program"
+	"github.com/nlsh-project/nlsh/safety/internal/word"
+)
+
+// The methods here implement program.World, and are documented there.
+
+func (sh *shell) Note(a effect.Action) {
+	if sh.remote && a.Traits&effect.Untracked != 0 {
+		a.Traits = a.Traits&^effect.Untracked | effect.Irreversible
+	}
+	sh.note(a)
+}
+
+func (sh *shell) Touch(a effect.Access)       { sh.touch(a) }
+func (sh *shell) Abs(name string) string      { return sh.abs(name) }
+func (sh *shell) Contents(name string) string { return sh.contents(name) }
+func (sh *shell) Machine() host.Host          { return sh.machine }
+func (sh *shell) Home() string                { return sh.home }
+
+func (sh *shell) Stat(name string) (exists, folder bool) {
+	s := sh.stat(sh.abs(name))
+	return s.exists, s.folder
+}
+
+func (sh *shell) Overestimate() { sh.Effects.Superset = true }
+
+func (sh *shell) In(dir string) program.World {
+	child := sh.fork()
+	child.dir = sh.abs(dir)
+	return child
+}
+
+func (sh *shell) Search() (ctx context.Context, allowed bool) {
+	sh.rough = sh.rough || !sh.remote
+	if sh.exact && len(sh.disk) > 0 {
+		for name, n := range sh.disk {
+			if !strings.HasPrefix(name, "/dev/fd/") && (n.filled || n.origin != "") {
+				return sh.ctx, false // the files are no longer where they are now
+			}
+		}
+	}
+	return sh.ctx, sh.exact && !sh.remote
+}
+
+// spawn returns the state of a new process.
+func (sh *shell) spawn(start program.Start) *shell {
+	child := sh.fork()
+	child.interactive, child.functions = false, nil
+	if start.Remote {
+		child.remote, child.dir, child.vars = true, sh.home, nil
+	}
+	if start.Contained {
+		child.remote, child.dir, child.vars = true, "/"+word.Unknown, nil
+	}
+	for _, pair := range start.Env {
+		name, value, _ := strings.Cut(pair, "=")
+		child.assign(name, value)
+	}
+	return child
+}
+
+func (sh *shell) Run(words []string, start program.Start) word.Stream {
+	return sh.spawn(start).run(start.Env, words, start.In)
+}
+
+func (sh *shell) Eval(code string, start program.Start) word.Stream {
+	child := sh.spawn(start)
+	// Which variables were exported is not tracked, so each may be missing here.
+	for name, values := range child.vars {
+		if _, inherited := sh.scope.Var(name); name != "HOME" && !inherited && !sh.exported(name) && len(values) > 0 {
+			child.set(name, word.Unset)
+		}
+	}
+	delete(child.vars, "IFS")
+	child.set("@", start.Args...)
+	if start.Name != "" {
+		child.set("0", start.Name)
+	}
+	if child.dialect = host.Bash; start.Zsh {
+		child.dialect = host.Zsh
+	}
+	return child.evaluate(code, start.In)
+}
+
+// exported reports whether the command so far has put a variable in the environment.
+func (sh *shell) exported(name string) bool {
+	for _, call := range sh.Calls[max(0, len(sh.Calls)-quickItems):] {
+		pairs := call.Env
+		if call.Words[0] == "export" || call.Words[0] == "env" {
+			pairs = call.Words[1:]
+		}
+		for _, pair := range pairs {
+			if pair == name || strings.HasPrefix(pair, name+"=") {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (sh *shell) Script(name string, start program.Start) { sh.script(name, start.Args, start.In) }
+
+func (sh *shell) Each(items []string, follow func(item string)) {
+	for _, item := range sh.sample(items) {
+		follow(item)
+	}
+}
