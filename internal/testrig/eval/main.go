@@ -1,0 +1,4 @@
+// Command eval scores a model on shell tasks.
+package main
+
+func main() {}
