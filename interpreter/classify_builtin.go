@@ -46,7 +46,7 @@ func historyTakes(args []string) bool {
 	switch args[0] {
 	case "search":
 		return true
-	case "list", "export", "delete":
+	case "list", "export", "import", "delete":
 		return len(args) == 2 || isOption(args[1])
 	}
 	return isNumber(args[0]) && isOption(args[1])

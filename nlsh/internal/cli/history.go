@@ -46,6 +46,7 @@ func (c *cli) historyCommand() *cobra.Command {
 				return c.listHistory(command.Context(), store.Filter{}, true)
 			},
 		},
+		c.importHistoryCommand(),
 		c.deleteHistoryCommand(),
 	)
 	return command

@@ -52,13 +52,14 @@ func builtins() []builtin {
 		{name: "speak", arguments: "[on|off]", help: "read answers aloud", run: (*Session).switchSpeaking},
 		{name: "v", run: (*Session).pushToTalk},
 
-		{name: "history", arguments: "[search|export|delete]", help: "list what has been typed and proposed", run: subcommand("history")},
+		{name: "history", arguments: "[search|import|delete]", help: "list what has been typed and proposed", run: (*Session).history},
 		{name: "cache", help: "list the cached commands", run: subcommand("cache")},
 		{name: "config", arguments: "[set KEY VALUE]", help: "show or change the settings", run: reloading("config")},
 		{name: "trust", help: "look at this project's settings and trust them", run: reloading("trust")},
 		{name: "setup", help: "choose a model", run: reloading("setup")},
 		{name: "doctor", help: "check each part", run: subcommand("doctor")},
 
+		{name: "multiline", help: "make Enter add a line to a request, until an empty one", run: (*Session).toggleMultiline},
 		{name: "restart", help: `start a new shell; Ctrl-\ three times ends a stuck one`, run: (*Session).restart},
 		{name: "help", help: "show this", run: (*Session).help},
 		{name: "exit", arguments: "[STATUS]", help: "leave; so do quit, q and Ctrl-D", run: (*Session).exit},

@@ -26,6 +26,8 @@ type repl struct {
 	followUp  atomic.Pointer[followUp]
 	// dir is where the configuration was last looked for.
 	dir string
+	// faultyPrompt is the template that has been warned of.
+	faultyPrompt string
 }
 
 // REPL reads lines at a prompt until the user leaves. first, if not nil, is
@@ -38,6 +40,7 @@ func (s *Session) REPL(ctx context.Context, first func(context.Context) error) e
 	}
 	s.banner()
 	go s.loadHistory(ctx)
+	s.offerImport()
 	if first != nil {
 		s.busy(ctx, func(ctx context.Context) {
 			s.status = s.Report(app.Guard(func() error { return errors.Join(s.shell.await(ctx), first(ctx)) }))

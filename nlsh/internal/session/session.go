@@ -45,6 +45,8 @@ type Session struct {
 	speaking bool
 	// asked is set while the model's last words were a question.
 	asked bool
+	// multiline makes Enter add a line to a request.
+	multiline bool
 
 	status    app.Status    // of the last line
 	lastTyped *gate.Outcome // for fix
@@ -74,6 +76,9 @@ func (s *Session) forget() {
 
 // classify routes a line. After a question from the model, a short line is the answer.
 func (s *Session) classify(line string) interpreter.Classification {
+	if route, found := s.longText(line); found {
+		return route
+	}
 	route := s.Inputs().Classify(line, s.shell.Scope())
 	undecided := route.Kind == interpreter.KindAmbiguous
 	if s.asked && (undecided || route.Kind == interpreter.KindShell && !route.Forced && readsAsAnswer(line)) {
@@ -121,7 +126,9 @@ func (s *Session) dispatch(ctx context.Context, line string, route interpreter.C
 	case s.Flags.Print && route.Forced:
 		s.Screen.Print(route.Text)
 		return nil
-	case route.Kind == interpreter.KindNatural || s.Flags.Print:
+	case route.Kind == interpreter.KindNatural:
+		return s.request(ctx, line, route.Text)
+	case s.Flags.Print:
 		return s.request(ctx, line, line)
 	case route.Kind == interpreter.KindAmbiguous || confirm:
 		return s.clarify(ctx, route)
