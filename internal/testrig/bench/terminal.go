@@ -1,0 +1,190 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/nlsh-project/nlsh/internal/store"
+	"github.com/nlsh-project/nlsh/internal/testrig/seat"
+)
+
+// The rows that are measured at a terminal.
+
+// promptStart is in the prompts of both sides, and in nothing else that they write.
+const promptStart = "~"
+
+func (b *bench) nlshSeat(home string) (*seat.Seat, error) {
+	return sit(seat.Start(b.command(home, b.binary)))
+}
+
+func (b *bench) bashSeat() (*seat.Seat, error) {
+	return sit(seat.Start(b.command("bash", "bash", "--norc", "-i")))
+}
+
+func sit(s *seat.Seat, err error) (*seat.Seat, error) {
+	if err == nil {
+		_, err = s.Expect(promptStart)
+	}
+	return s, err
+}
+
+// entering times a line from Enter to the prompt after its last output. The
+// line has been typed and drawn by then, as it would be for a person.
+func entering(s *seat.Seat, line, lastOutput string) trial {
+	return func() (time.Duration, error) {
+		if _, err := s.Type(line, line[len(line)-1:]); err != nil {
+			return 0, err
+		}
+		time.Sleep(2 * time.Millisecond) // even a fast typist leaves this much
+		return timed(func() error {
+			if _, err := s.Type("\r", lastOutput); err != nil {
+				return err
+			}
+			_, err := s.Expect(promptStart)
+			return err
+		})()
+	}
+}
+
+// sideBySide calls measure with nlsh and bash both at their prompts.
+func (b *bench) sideBySide(home string, measure func(nlsh, bash *seat.Seat) error) error {
+	nlsh, err := b.nlshSeat(home)
+	if err != nil {
+		return err
+	}
+	defer nlsh.Close()
+	bash, err := b.bashSeat()
+	if err != nil {
+		return err
+	}
+	defer bash.Close()
+	return measure(nlsh, bash)
+}
+
+func (b *bench) firstPrompt() error {
+	opening := func(open func() (*seat.Seat, error)) trial {
+		return func() (time.Duration, error) {
+			start := time.Now()
+			s, err := open()
+			took := time.Since(start)
+			if err == nil {
+				s.Close()
+			}
+			return took, err
+		}
+	}
+	nlsh := func() (*seat.Seat, error) { return b.nlshSeat("prompt") }
+	return compare("first prompt, against bash --norc -i", "3x", 100, opening(nlsh), opening(b.bashSeat))
+}
+
+func (b *bench) typedCommand() error {
+	const line, output = "/bin/echo o''K", "oK"
+	return b.sideBySide("typed", func(nlsh, bash *seat.Seat) error {
+		return compare("a typed /bin/echo, against bash", "2.5x", 300, entering(nlsh, line, output), entering(bash, line, output))
+	})
+}
+
+func (b *bench) largeOutput() error {
+	row := []byte(strings.Repeat("0123456789", 8)[:79] + "\n")
+	if err := writeFile(filepath.Join(b.root, "TEXT"), append(bytes.Repeat(row, 50e6/len(row)), "END\n"...)); err != nil {
+		return err
+	}
+	for _, size := range []struct{ copies, turns int }{{1, 7}, {10, 1}} {
+		line := "cat" + strings.Repeat(" ../TEXT", size.copies) + "; echo o''K"
+		err := b.sideBySide("cat", func(nlsh, bash *seat.Seat) error {
+			work := fmt.Sprintf("cat of %d MB", 50*size.copies)
+			err := compare(work+", against bash", "1.4x", size.turns, entering(nlsh, line, "oK"), entering(bash, line, "oK"))
+			report(work+": peak resident memory", fmt.Sprintf("%.1f MB", float64(nlsh.Kilobytes("VmHWM"))/1024), "40 MB")
+			return err
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (b *bench) idle() error {
+	return b.sideBySide("idle", func(nlsh, _ *seat.Seat) error {
+		if _, err := entering(nlsh, "echo o''K", "oK")(); err != nil {
+			return err
+		}
+		time.Sleep(time.Second) // for the history to be written
+		before := cpuTime(nlsh.Process.Pid)
+		time.Sleep(5 * time.Second)
+		report("CPU time in 5 idle seconds", milliseconds(cpuTime(nlsh.Process.Pid)-before), "none")
+		return nil
+	})
+}
+
+// cpuTime adds up a process's threads, on Linux.
+func cpuTime(pid int) (total time.Duration) {
+	threads, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/schedstat", pid))
+	for _, thread := range threads {
+		figures, _ := os.ReadFile(thread)
+		first, _, _ := strings.Cut(string(figures), " ")
+		nanoseconds, _ := strconv.Atoi(first)
+		total += time.Duration(nanoseconds)
+	}
+	return total
+}
+
+func (b *bench) keyPress() error {
+	for _, count := range []int{100_000, 1_000_000} {
+		home := fmt.Sprint("history", count)
+		if err := b.fillHistory(home, count); err != nil {
+			return err
+		}
+		err := b.sideBySide(home, func(full, _ *seat.Seat) error {
+			return b.sideBySide("no-history", func(empty, _ *seat.Seat) error {
+				time.Sleep(2 * time.Second) // for the history to load
+				return compare(fmt.Sprintf("a key with %d history entries, against none", count), "1.5x", 300, pressing(full), pressing(empty))
+			})
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// pressing times a key that no history entry matches, which is the longest search.
+func pressing(s *seat.Seat) trial {
+	return func() (time.Duration, error) {
+		if _, err := s.Type("\x15git log Q", "Q"); err != nil {
+			return 0, err
+		}
+		time.Sleep(time.Millisecond)
+		return timed(func() error { _, err := s.Type("Z", "Z"); return err })()
+	}
+}
+
+func (b *bench) fillHistory(home string, count int) error {
+	lines := make([]string, count)
+	for i := range lines {
+		lines[i] = fmt.Sprintf("git log --oneline -n %d src/part%d", i, i%97)
+	}
+	history := store.New(filepath.Join(b.home(home), "nlsh.db"), nil, nil)
+	defer history.Close()
+	return history.ImportLines(context.Background(), lines)
+}
+
+func (b *bench) largeFolder() error {
+	const line, output = "/bin/echo o''K", "oK"
+	for i := range 100_000 {
+		if err := os.WriteFile(filepath.Join(b.home("folder"), fmt.Sprint("file", i)), nil, 0o600); err != nil {
+			return err
+		}
+	}
+	return b.sideBySide("folder", func(full, _ *seat.Seat) error {
+		return b.sideBySide("no-files", func(empty, _ *seat.Seat) error {
+			return compare("a typed command among 100000 files, against none", "", 200, entering(full, line, output), entering(empty, line, output))
+		})
+	})
+}
