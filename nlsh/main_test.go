@@ -7,13 +7,14 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"github.com/nlsh-project/nlsh/internal/testrig/fakemcp"
 	"github.com/nlsh-project/nlsh/internal/testrig/fakemodel"
 	"github.com/nlsh-project/nlsh/nlsh"
 )
 
 // TestMain puts this binary on PATH as nlsh.
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"nlsh": func() {
+	testscript.Main(m, map[string]func(){"fakemcp": fakemcp.Main, "nlsh": func() {
 		if os.Getenv("TEST_NO_TERMINAL") != "" {
 			_, _ = syscall.Setsid() // leaves the terminal of whoever runs the tests
 		}

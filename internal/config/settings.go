@@ -93,6 +93,8 @@ type MCPServer struct {
 	Headers     map[string]string `yaml:"headers" json:"headers" project:"true" secret:"true"`
 	AutoApprove []string          `yaml:"autoApprove" json:"autoApprove"`
 	Disabled    bool              `yaml:"disabled" json:"disabled" project:"true"`
+	// Timeout is how many seconds a start or a call may take.
+	Timeout int `yaml:"timeout" json:"timeout" project:"true"`
 }
 
 // Policy says which proposals run unasked and which never run.

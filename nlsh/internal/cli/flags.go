@@ -37,6 +37,10 @@ func (c *cli) defineFlags(root *cobra.Command) {
 	more.StringVarP(&f.Output, "output", "o", "", "write answers in this `FORMAT`: text or markdown")
 	more.StringVar(&f.FileMode, "file-mode", "", "send long text in this `MODE`: auto, full, retrieval or summary")
 	more.BoolVar(&f.NoStream, "no-stream", false, "wait for whole replies")
+	more.StringVar(&f.MCPServers, "mcp-servers", "", "add the MCP servers in this `FILE`")
+	more.BoolVar(&f.ListTools, "list-tools", false, "list the agent's tools")
+	more.StringSliceVar(&f.Tools, "tools", nil, "offer only the extra tools or servers with these `NAMES`")
+	more.BoolVar(&f.NoTools, "no-tools", false, "offer only the shell and file tools")
 	more.BoolP("login", "l", false, "accepted, as by other login shells")
 	hide(own, more)
 

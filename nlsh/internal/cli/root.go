@@ -60,6 +60,10 @@ func (c *cli) lines(ctx context.Context, line *session.Line) error {
 	}
 	s := session.New(c.App, c.subcommand)
 	defer s.Close()
+	if c.Flags.ListTools {
+		c.catchSignals()
+		return s.ListTools(ctx)
+	}
 	if err := s.Resume(ctx); err != nil {
 		return err
 	}
@@ -124,6 +128,9 @@ func (c *cli) checkFlags() error {
 		if _, err := os.Stat(named); named != "" && err != nil {
 			return app.Usage.Because(err)
 		}
+	}
+	if _, err := c.Config.GivenServers(flags.MCPServers); err != nil {
+		return app.Usage.Because(err)
 	}
 	_, err := c.Config.FindAgent(flags.Agent)
 	return app.Usage.Because(err)

@@ -18,6 +18,7 @@ type Event struct {
 	Stream      string   `json:"stream,omitempty"`
 	Base64      []byte   `json:"base64,omitempty"`
 	Command     string   `json:"command,omitempty"`
+	Tool        string   `json:"tool,omitempty"`
 	Explanation string   `json:"explanation,omitempty"`
 	Source      string   `json:"source,omitempty"`
 	Host        string   `json:"host,omitempty"`

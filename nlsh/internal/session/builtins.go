@@ -52,6 +52,9 @@ func builtins() []builtin {
 		{name: "speak", arguments: "[on|off]", help: "read answers aloud", run: (*Session).switchSpeaking},
 		{name: "v", run: (*Session).pushToTalk},
 
+		{name: "tools", arguments: "[NAME…|all]", help: "list the agent's tools, or choose among them", run: (*Session).chooseTools},
+		{name: "no-tools", help: "offer only the shell and file tools", run: (*Session).dropTools},
+
 		{name: "history", arguments: "[search|import|delete]", help: "list what has been typed and proposed", run: (*Session).history},
 		{name: "cache", help: "list the cached commands", run: subcommand("cache")},
 		{name: "config", arguments: "[set KEY VALUE]", help: "show or change the settings", run: reloading("config")},

@@ -50,7 +50,7 @@ func (s *Session) newJob(line string) *job {
 }
 
 // equipped is the agent in use, with its tools and its way to the gate.
-func (j *job) equipped(context.Context) (*agent.Agent, error) {
+func (j *job) equipped(ctx context.Context) (*agent.Agent, error) {
 	a, err := j.currentAgent()
 	if err != nil {
 		return nil, err
@@ -59,7 +59,7 @@ func (j *job) equipped(context.Context) (*agent.Agent, error) {
 	if j.Flags.Print {
 		a.Answer = nil
 	}
-	return a, nil
+	return a, kit{job: j, chain: []string{j.Config.Agent}}.equip(ctx, a)
 }
 
 // consult lets the agent work until the job is over.

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"slices"
 	"strings"
 
 	"github.com/tmc/langchaingo/llms"
@@ -110,13 +109,6 @@ func (s *Session) newAgent(named config.Agent) (*agent.Agent, error) {
 		Remark: s.Screen.Remark,
 		Eager:  s.repl != nil,
 	}, nil
-}
-
-// offers chooses the tools that the model is told of.
-func (s *Session) offers(named config.Agent) func(tool string) bool {
-	return func(tool string) bool {
-		return named.Tools == nil || slices.Contains(*named.Tools, tool)
-	}
 }
 
 // explain describes a command part by part.

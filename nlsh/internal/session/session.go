@@ -38,6 +38,7 @@ type Session struct {
 	saved        saved
 	results      results
 	memory       memory
+	tools        toolbox
 	// attachments go with the next request.
 	attachments []attach.File
 	// listener transcribes while /listen is on, and speaking is /speak.
@@ -62,7 +63,10 @@ func New(a *app.App, subcommand Subcommand) *Session {
 }
 
 // Close ends the shell.
-func (s *Session) Close() { s.shell.close() }
+func (s *Session) Close() {
+	s.tools.servers.Close()
+	s.shell.close()
+}
 
 // forget starts a conversation that knows nothing of what came before.
 func (s *Session) forget() {

@@ -1,0 +1,97 @@
+package nlsh_test
+
+import (
+	"bufio"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/nlsh-project/nlsh/internal/testrig/fakemodel"
+	"github.com/nlsh-project/nlsh/internal/testrig/poll"
+)
+
+// lingering is a server that outstays its input, and notes its own process and nlsh's.
+const lingering = `{"mcpServers": {"one": {"command": "sh", "args": ["-c", "echo $$ $PPID >started; LINGER=1 exec fakemcp one"], "autoApprove": ["hang"]}}}`
+
+func TestMCPToolsAtThePrompt(t *testing.T) {
+	t.Parallel()
+	u := sitDown(t, setting{files: map[string]string{".nlsh-home/mcp_servers.json": lingering}},
+		fakemodel.Call("hang", "{}"), fakemodel.Call("touch", `{"text":"made"}`), fakemodel.Text("All done."), fakemodel.Text("None left."))
+	u.run("/help", "/no-tools")
+	u.wantFile("started", false)
+
+	u.enter("please use the slow one for me", "Tool: hang on one", "Calling")
+	u.Press("C-c")
+	u.prompt()
+	u.enter("please make a file with the server", "Tool: touch on one", `Arguments: {"text":"made"}`, callTool)
+	u.wantFile("made", false)
+	u.run("y", "All done.")
+	u.wantFile("made", true)
+
+	u.run("/no-tools", "/tools brings the others back")
+	u.run("please tell me what you can use", "None left.")
+	if chats := u.model.Chats(); len(chats[len(chats)-1].Tools) != 3 {
+		t.Errorf("offered %v", chats[len(chats)-1].Tools)
+	}
+	u.run("/tools one", "The touch tool")
+	u.wantShown("current_time", false)
+
+	var server, nlsh int
+	noted, _ := os.ReadFile(filepath.Join(u.home, "started"))
+	if _, err := fmt.Sscan(string(noted), &server, &nlsh); err != nil {
+		t.Fatal(err)
+	}
+	if err := syscall.Kill(nlsh, syscall.SIGKILL); err != nil {
+		t.Fatal(err)
+	}
+	poll.Until(t, "the server to end with nlsh", func() bool {
+		state, _ := exec.Command("ps", "-o", "stat=", "-p", fmt.Sprint(server)).Output()
+		return len(state) == 0 || strings.Contains(string(state), "Z")
+	})
+}
+
+// The client here is bare JSON, so that anything else on stdout would show.
+func TestServingMCP(t *testing.T) {
+	t.Parallel()
+	home := t.TempDir()
+	nlsh := func(args ...string) *exec.Cmd {
+		command := exec.CommandContext(t.Context(), "nlsh", args...)
+		command.Dir, command.Env = home, append(environment(home, fakemodel.Start(t)), "TEST_NO_TERMINAL=1")
+		return command
+	}
+	server := nlsh("mcp", "--max-risk", "medium")
+	requests, _ := server.StdinPipe()
+	output, _ := server.StdoutPipe()
+	if err := server.Start(); err != nil {
+		t.Fatal(err)
+	}
+	replies := bufio.NewScanner(output)
+	exchange := func(request, want string) {
+		t.Helper()
+		fmt.Fprintln(requests, request)
+		if replies.Scan(); !strings.HasPrefix(replies.Text(), `{"jsonrpc":"2.0"`) || !strings.Contains(replies.Text(), want) {
+			t.Fatalf("%s\ngot  %s\nwant %s", request, replies.Text(), want)
+		}
+	}
+	id := 0
+	run := func(command, want string) {
+		t.Helper()
+		id++
+		exchange(fmt.Sprintf(`{"jsonrpc":"2.0","id":%d,"method":"tools/call","params":{"name":"run_shell","arguments":{"command":%q}}}`, id, command), want)
+	}
+	exchange(`{"jsonrpc":"2.0","id":0,"method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"test","version":"1"}}}`, `"nlsh"`)
+	fmt.Fprintln(requests, `{"jsonrpc":"2.0","method":"notifications/initialized"}`)
+	exchange("not JSON", "-32700")
+	run("cat", `"text":"[exit 0]"`)
+	run("rm -r .nlsh-home", "Risk: high")
+	run("echo one >notes", "[exit 0]")
+	//SHELL
+	if err := requests.Close(); err != nil || replies.Scan() || server.Wait() != nil {
+		t.Fatalf("the end was %v, after %q", server.ProcessState, replies.Text())
+	}
+	//UNDO
+}
