@@ -36,6 +36,7 @@ func (c *cli) subcommands() []*cobra.Command {
 		c.historyCommand(),
 		c.conversationsCommand(),
 		c.modelsCommand(),
+		c.scheduleCommand(),
 		c.cacheCommand(),
 		c.configCommand(),
 		c.trustCommand(),
@@ -85,6 +86,9 @@ func (c *cli) execute(ctx context.Context, root *cobra.Command, args []string) e
 	root.CompletionOptions.DisableDefaultCmd = true
 	root.SetArgs(append([]string{}, args...)) // nil would mean os.Args
 	root.SetErr(c.process.Stderr)
+	if completing(args) {
+		c.completeFlags(root)
+	}
 	root.PersistentPreRun = func(*cobra.Command, []string) {
 		if c.started = true; c.App == nil {
 			c.App = app.New(c.process, c.flags)

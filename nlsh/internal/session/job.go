@@ -33,6 +33,8 @@ type job struct {
 	usedTools bool
 	// printed is set once --print has had its command.
 	printed bool
+	// drafted, if set, takes that command in place of stdout.
+	drafted *gate.Review
 	// planned is the plan as last shown, and ticked its finished steps.
 	planned, ticked []string
 }
@@ -191,6 +193,10 @@ func (j *job) judge(ctx context.Context, outcome gate.Outcome) agent.Outcome {
 // print writes the command alone to stdout.
 func (j *job) print(review gate.Review) {
 	j.printed = true
+	if j.drafted != nil {
+		*j.drafted = review
+		return
+	}
 	if j.Flags.JSON {
 		j.Screen.Emit(screen.ProposalEvent(review))
 		return

@@ -1,0 +1,230 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+
+	"github.com/nlsh-project/nlsh/internal/gate"
+	"github.com/nlsh-project/nlsh/internal/host"
+	"github.com/nlsh-project/nlsh/internal/store"
+	"github.com/nlsh-project/nlsh/internal/visible"
+	"github.com/nlsh-project/nlsh/interpreter"
+	"github.com/nlsh-project/nlsh/nlsh/internal/app"
+	"github.com/nlsh-project/nlsh/nlsh/internal/crontab"
+	"github.com/nlsh-project/nlsh/nlsh/internal/screen"
+	"github.com/nlsh-project/nlsh/nlsh/internal/session"
+)
+
+func (c *cli) scheduleCommand() *cobra.Command {
+	var asJSON bool
+	list := func(command *cobra.Command, _ []string) error { return c.listSchedule(command.Context(), asJSON) }
+	command := &cobra.Command{Use: "schedule", Short: "Add, list or remove commands in your crontab", Args: cobra.NoArgs, RunE: list}
+	listing := &cobra.Command{Use: "list", Short: "List the entries that nlsh added", Args: cobra.NoArgs, RunE: list}
+	command.Flags().BoolVar(&asJSON, "json", false, "write JSON lines")
+	listing.Flags().AddFlagSet(command.Flags())
+	command.AddCommand(c.addScheduleCommand(), listing, &cobra.Command{
+		Use: "remove ID...", Aliases: []string{"delete", "rm"}, Short: "Remove entries", Args: cobra.MinimumNArgs(1),
+		RunE: func(command *cobra.Command, ids []string) error {
+			err := crontab.Remove(command.Context(), ids)
+			if errors.Is(err, crontab.ErrNoEntry) {
+				return app.Usage.Because(err)
+			} else if err == nil {
+				c.Screen.Say("Removed " + strings.Join(ids, ", ") + ".")
+			}
+			return err
+		},
+	})
+	return command
+}
+
+func (c *cli) listSchedule(ctx context.Context, asJSON bool) error {
+	entries, err := crontab.List(ctx)
+	if err == nil && len(entries) == 0 && !asJSON {
+		c.Screen.Note("Nothing is scheduled; see `nlsh schedule add --help`.")
+	}
+	table := tabwriter.NewWriter(c.Screen.Stdout(), 0, 0, 2, ' ', 0)
+	for _, entry := range entries {
+		if asJSON {
+			_ = screen.JSON(table, entry) // Flush reports it
+		} else {
+			fmt.Fprintf(table, "%s\t%s\t%s\n", visible.Line(entry.ID), visible.Line(entry.When), visible.Line(entry.Job))
+		}
+	}
+	return cmp.Or(err, table.Flush())
+}
+
+func (c *cli) addScheduleCommand() *cobra.Command {
+	var ask, yes bool
+	command := &cobra.Command{
+		Use:   "add WHEN [LINE]",
+		Short: "Schedule a command",
+		Long: "Schedule a command, in this folder. LINE is the command, or English that becomes one now.\n" +
+			"With no LINE it is the last proposal that you ran, in the folder where it ran.\n" +
+			"WHEN is hourly, daily, weekly, monthly, reboot, or cron's five fields.",
+		Example: `  nlsh schedule add daily
+  nlsh schedule add "30 9 * * mon-fri" "archive the notes folder with today's date"`,
+		Args: cobra.RangeArgs(1, 2),
+		RunE: func(command *cobra.Command, args []string) error {
+			ctx, line := command.Context(), strings.TrimSpace(append(args, "")[1])
+			when, err := crontab.When(args[0])
+			if err != nil {
+				return app.Usage.Because(err)
+			}
+			if _, err := crontab.List(ctx); err != nil { // before the model or the user is asked
+				return err
+			}
+			c.catchSignals()
+			if ask {
+				return c.scheduleRequest(ctx, when, line, yes)
+			}
+			return c.scheduleCommandFor(ctx, when, line, yes)
+		},
+	}
+	command.Flags().BoolVar(&ask, "ask", false, "put LINE to the model afresh each time; only safe commands then run")
+	command.Flags().BoolVarP(&yes, "yes", "y", false, "do not ask, for a command that you wrote or have run")
+	return command
+}
+
+func (c *cli) scheduleCommandFor(ctx context.Context, when, line string, yes bool) error {
+	scope := c.Scope()
+	review, seen, err := c.commandToSchedule(ctx, line, scope)
+	if err != nil {
+		return err
+	}
+	c.Screen.Proposal(review, true)
+	switch {
+	case review.Secret:
+		return app.Declined.Because(errors.New("not scheduled: the crontab would hold a secret; have the command read it from a file"))
+	case review.NeedsEdit() && !seen:
+		return app.Declined.Because(errors.New("not scheduled: fill in the command, and give it as the LINE"))
+	}
+	shell, err := exec.LookPath(c.Config.ShellProgram())
+	if err != nil {
+		return app.Usage.Because(err)
+	}
+	job := cronJob(scope, searchPath(scope, review.Assessment.Programs()), shell, "-c", review.Command)
+	return c.addJob(ctx, when, job, func() error {
+		switch {
+		case yes && seen && !review.Grave():
+			return nil
+		case !c.Screen.CanAsk() && (!seen || review.Grave()):
+			return app.Declined.Because(errors.New("not scheduled: this one must be confirmed on a terminal"))
+		case !review.Grave():
+			return c.confirm(ctx, false, "Schedule it?")
+		}
+		if answer, _ := c.Screen.Ask(ctx, "Schedule it? [yes/n]: "); !strings.EqualFold(answer, "yes") {
+			return errDeclined
+		}
+		return nil
+	})
+}
+
+// commandToSchedule also reports whether the user wrote the command or has run it.
+func (c *cli) commandToSchedule(ctx context.Context, line string, scope *host.Fixed) (review gate.Review, seen bool, err error) {
+	defer func(flags app.Flags) { c.Flags = flags }(c.Flags) // a session may go on after this
+	drafter, route := session.NewDrafter(c.App, scope), c.Inputs().Classify(line, scope)
+	proposal := gate.Proposal{Command: route.Text, Source: gate.FromUser}
+	switch {
+	case line == "":
+		last, err := c.lastApproved(ctx)
+		if err != nil {
+			return review, false, err
+		}
+		scope.Folder, proposal.Command = last.Dir, last.Command
+	case route.Kind == interpreter.KindNatural:
+		review, err = drafter.Request(ctx, line)
+		return review, false, err
+	case route.Kind != interpreter.KindShell || route.Incomplete:
+		return review, false, usage("%q is neither a whole command nor a request; start a command with %s, or word a sentence", line, cmp.Or(c.Inputs().Force, "its program"))
+	}
+	review, err = drafter.Review(ctx, proposal)
+	return review, true, err
+}
+
+// lastApproved is the latest proposal that ran well on this machine.
+func (c *cli) lastApproved(ctx context.Context) (store.Entry, error) {
+	const recent = 1000
+	entries, err := c.Store.Entries(ctx, store.Filter{Limit: recent})
+	for _, entry := range slices.Backward(entries) {
+		if entry.Source != store.SourceTyped && entry.Source != store.SourceMCP && entry.Host == "" && entry.Status != nil && *entry.Status == 0 {
+			return entry, nil
+		}
+	}
+	return store.Entry{}, cmp.Or(err, usage("no proposal has run lately; give the command or the request after the schedule"))
+}
+
+// scheduleRequest has cron call nlsh itself. With nobody there, only what is safe may run.
+func (c *cli) scheduleRequest(ctx context.Context, when, line string, yes bool) error {
+	scope := c.Scope()
+	if kind := c.Inputs().Classify(line, scope).Kind; kind != interpreter.KindNatural && kind != interpreter.KindChat {
+		return usage("--ask needs a request in plain English, or a question, after the schedule")
+	}
+	self, err := exec.LookPath("nlsh")
+	if err != nil {
+		if self, err = os.Executable(); err != nil {
+			return err
+		}
+	}
+	var settings []string
+	for _, name := range []string{"NLSH_HOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME", "XDG_DATA_HOME"} {
+		if value := scope.Vars[name]; value != "" {
+			settings = append(settings, name+"="+crontab.Quote(value))
+		}
+	}
+	job := cronJob(scope, settings, self, "--dangerously-skip-permissions", "--max-risk", "safe", "--no-cache", "-c", line)
+	return c.addJob(ctx, when, job, func() error {
+		c.Screen.Note("cron has none of this shell's variables, so the model must be set up in " + c.Config.Paths.Config + ".")
+		return c.confirm(ctx, yes, "Schedule it?")
+	})
+}
+
+func (c *cli) addJob(ctx context.Context, when, job string, confirm func() error) error {
+	entry, err := crontab.NewEntry(when, job)
+	if err != nil {
+		return app.Usage.Because(err)
+	}
+	c.Screen.Aside("Crontab: " + entry.String())
+	if err := confirm(); err != nil {
+		return err
+	}
+	if err := crontab.Add(ctx, entry); err != nil {
+		return err
+	}
+	c.Screen.Say("Scheduled. `nlsh schedule remove " + entry.ID + "` takes it out.")
+	return nil
+}
+
+func cronJob(scope host.Scope, variables []string, command ...string) string {
+	words := slices.Concat([]string{"cd", crontab.Quote(scope.Dir()), "&&"}, variables)
+	for _, word := range command {
+		words = append(words, crontab.Quote(word))
+	}
+	return strings.Join(words, " ")
+}
+
+// searchPath sets PATH if the command's programs are not all in cron's own.
+// The whole of the user's could pass the 1,000 bytes that cron allows a line.
+func searchPath(scope *host.Fixed, programs [][]string) []string {
+	needed := []string{"/usr/bin", "/bin"}
+	usual := len(needed)
+	for _, words := range programs {
+		if path, found := scope.Host().LookPath(words[0], scope.Vars["PATH"]); found && !strings.Contains(words[0], "/") && !slices.Contains(needed, filepath.Dir(path)) {
+			needed = append(needed, filepath.Dir(path))
+		}
+	}
+	if len(needed) == usual {
+		return nil
+	}
+	inOrder := slices.DeleteFunc(filepath.SplitList(scope.Vars["PATH"]), func(folder string) bool { return !slices.Contains(needed, filepath.Clean(folder)) })
+	return []string{"PATH=" + crontab.Quote(strings.Join(inOrder, ":"))}
+}

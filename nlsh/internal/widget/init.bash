@@ -1,0 +1,61 @@
+# nlsh in bash. In ~/.bashrc: eval "$(nlsh init bash)"
+# The shell that nlsh itself drives reads that file too, and needs none of this.
+if [[ $- == *i* && -z ${_nlsh_rc+set} ]]; then
+
+# Prints the command for a line. What nlsh is told goes over a pipe, as text.
+function _nlsh_key_ask {
+	local name
+	{
+		builtin printf '%s\0' line '' "$1" last "${_nlsh_key_status-}" "${_nlsh_key_command-}"
+		for name in "${!BASH_ALIASES[@]}"; do
+			builtin printf '%s\0' alias "$name" "${BASH_ALIASES[$name]}"
+		done
+		builtin compgen -A function | while IFS= builtin read -r name; do
+			builtin printf '%s\0' function "$name"
+			builtin declare -f -- "$name"
+			builtin printf '\0'
+		done
+	} | command @PROGRAM@ widget bash
+}
+
+function _nlsh_key_pressed {
+	local made
+	made=$(_nlsh_key_ask "$READLINE_LINE") || return 0
+	READLINE_LINE=$made
+	READLINE_POINT=$(LC_ALL=C; builtin echo "${#made}") # bash 4 counts bytes, and bash 5 stops at the end
+}
+
+# Runs before each prompt, and forks only after a failure.
+function _nlsh_key_note {
+	local status=$?
+	if [[ -z ${_nlsh_key_fixing-} ]]; then
+		_nlsh_key_status=$status
+		if ((status)); then
+			_nlsh_key_command=$(HISTTIMEFORMAT='|' builtin history 1)
+			_nlsh_key_command=${_nlsh_key_command#*|}
+		fi
+	fi
+	_nlsh_key_fixing=
+	return "$status"
+}
+
+# A command cannot write on bash's next line, so the fix goes into the history.
+function _nlsh_key_fix {
+	local made
+	_nlsh_key_fixing=1
+	made=$(_nlsh_key_ask fix) || return
+	builtin history -s -- "$made"
+	builtin printf 'Press Up for: %s\n' "$made" >&2
+}
+
+function nlsh {
+	if [[ $* == fix ]]; then _nlsh_key_fix; else command @PROGRAM@ "$@"; fi
+}
+builtin type fix >/dev/null 2>&1 || function fix { _nlsh_key_fix; }
+
+[[ ${PROMPT_COMMAND[*]-} == *_nlsh_key_note* ]] || PROMPT_COMMAND=_nlsh_key_note${PROMPT_COMMAND:+$'\n'$PROMPT_COMMAND}
+builtin bind -m emacs-standard -x '"@KEY@": _nlsh_key_pressed'
+builtin bind -m vi-insert -x '"@KEY@": _nlsh_key_pressed'
+builtin bind -m vi-command -x '"@KEY@": _nlsh_key_pressed'
+
+fi

@@ -1,0 +1,56 @@
+# nlsh in zsh. In ~/.zshrc: eval "$(nlsh init zsh)"
+# The shell that nlsh itself drives reads that file too, and needs none of this.
+if [[ -o interactive && -z ${_nlsh_rc+set} ]]; then
+
+# Prints the command for a line. What nlsh is told goes over a pipe, as text.
+function _nlsh_key_ask {
+	emulate -L zsh
+	local name
+	{
+		builtin print -rN -- line '' "$1" last "$_nlsh_key_status" "$_nlsh_key_command"
+		for name in ${(k)aliases}; do
+			builtin print -rN -- alias "$name" "$aliases[$name]"
+		done
+		for name in ${(k)functions}; do
+			builtin print -rN -- function "$name" "$name () {"$'\n'"$functions[$name]"$'\n}'
+		done
+	} | command @PROGRAM@ widget zsh
+}
+
+function _nlsh_key_pressed {
+	local made
+	zle -I
+	if made=$(_nlsh_key_ask "$BUFFER"); then
+		BUFFER=$made
+		CURSOR=${#BUFFER}
+	fi
+}
+
+function _nlsh_key_begin { _nlsh_key_running=${1:-$3}; }
+
+function _nlsh_key_note {
+	local ended=$?
+	[[ -z ${_nlsh_key_running-} ]] || _nlsh_key_status=$ended _nlsh_key_command=$_nlsh_key_running
+	_nlsh_key_running=
+}
+
+function _nlsh_key_fix {
+	local made
+	_nlsh_key_running=
+	made=$(_nlsh_key_ask fix) && builtin print -rz -- "$made"
+}
+
+function nlsh {
+	if [[ $* == fix ]]; then _nlsh_key_fix; else command @PROGRAM@ "$@"; fi
+}
+builtin whence fix >/dev/null || function fix { _nlsh_key_fix; }
+
+autoload -Uz add-zsh-hook
+add-zsh-hook preexec _nlsh_key_begin
+add-zsh-hook precmd _nlsh_key_note
+zle -N _nlsh_key_pressed
+bindkey -M emacs '@KEY@' _nlsh_key_pressed
+bindkey -M viins '@KEY@' _nlsh_key_pressed
+bindkey -M vicmd '@KEY@' _nlsh_key_pressed
+
+fi
