@@ -39,10 +39,15 @@ func (u *user) uploads() []fakemodel.Request {
 func (u *user) talk(seconds int) {
 	u.t.Helper()
 	u.Expect("Recording.")
+	u.timer(seconds)
+}
+
+func (u *user) timer(seconds int) {
+	u.t.Helper()
 	u.WaitFor("the timer", func(screen string) bool {
 		var minutes, shown int
-		_, _ = fmt.Sscanf(screen[max(0, strings.LastIndex(screen, "●")):], "● %d:%d", &minutes, &shown)
-		return 60*minutes+shown >= seconds
+		_, err := fmt.Sscanf(screen[max(0, strings.LastIndex(screen, "●")):], "● %d:%d", &minutes, &shown)
+		return err == nil && 60*minutes+shown >= seconds
 	})
 }
 
