@@ -25,7 +25,8 @@ func split(original, redacted string, limit int) []passage {
 		end := len(redacted)
 		if end > limit {
 			if end = strings.LastIndexByte(redacted[:limit], '\n') + 1; end <= limit/2 {
-				for end = limit; end > 1 && !utf8.RuneStart(redacted[end]); end-- {
+				for end = limit; end > 1 && !utf8.RuneStart(redacted[end]); {
+					end--
 				}
 			}
 		}

@@ -139,7 +139,7 @@ func (s *Session) readLine(ctx context.Context) (string, error) {
 		}()
 	}
 	s.repl.promptCtx = ctx
-	return s.repl.editor.ReadLine(ctx, s.prompt(ctx))
+	return s.repl.editor.ReadLine(ctx, s.withMicrophoneMark(s.prompt(ctx)))
 }
 
 // busy does work that Ctrl-C cancels.

@@ -35,6 +35,9 @@ func (s *Session) Line(ctx context.Context, line Line) error {
 		}
 		line.Text, route = named.Request, interpreter.Classification{Kind: interpreter.KindNatural, Text: named.Request}
 	}
+	if route.Kind == interpreter.KindShell && len(s.attachments) > 0 && s.repl == nil && !s.Flags.Print {
+		s.Screen.Warn("--file is not used, because this line is a command and not a request")
+	}
 	if route.Kind == interpreter.KindShell && s.canStepAside() {
 		return s.Become(append([]string{"-c", route.Text}, line.Arguments...)...)
 	}

@@ -64,11 +64,13 @@ func (s *Session) stopListening(cause error) error {
 	return cause
 }
 
-func (s *Session) microphoneMark() string {
+// withMicrophoneMark marks the last line of any prompt, so that no template can hide the microphone.
+func (s *Session) withMicrophoneMark(prompt string) string {
 	if s.listener == nil {
-		return ""
+		return prompt
 	}
-	return s.Screen.Paint("● mic ", color.FgRed, color.Bold)
+	last := strings.LastIndexByte(prompt, '\n') + 1
+	return prompt[:last] + s.Screen.Paint("● mic ", color.FgRed, color.Bold) + prompt[last:]
 }
 
 // readOrHear is readLine, except that the voice key or a spoken request ends it with a voiced.
