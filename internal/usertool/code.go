@@ -2,17 +2,16 @@ package usertool
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 )
 
 var (
 	// interpreters take their program after a flag such as -c or -e.
-	interpreters = regexp.MustCompile(`^((ba|z|da|k|fi)?sh|su|python[0-9.]*|perl|ruby|node|php|lua|osascript)$`)
-	codeFlag     = regexp.MustCompile(`^(-[a-zA-Z]*[ce]|-[Erp]|--eval|--command)$`)
-	shells       = regexp.MustCompile(`^((ba|z|da|k)?sh)$`)
-	shellFlag    = regexp.MustCompile(`^-[a-zA-Z]*c[a-zA-Z]*$`)
+	interpreters = pattern(`^((ba|z|da|k|fi)?sh|su|python[0-9.]*|perl|ruby|node|php|lua|osascript)$`)
+	codeFlag     = pattern(`^(-[a-zA-Z]*[ce]|-[Erp]|--eval|--command)$`)
+	shells       = pattern(`^((ba|z|da|k)?sh)$`)
+	shellFlag    = pattern(`^-[a-zA-Z]*c[a-zA-Z]*$`)
 	// joiners hand all their arguments to a shell as one text.
 	joiners = []string{"eval", "ssh", "watch", "trap"}
 )
@@ -24,13 +23,13 @@ func isCode(command []string, at int) bool {
 	for i, word := range command[:at] {
 		program, between := path.Base(word), command[i+1:at]
 		flag := codeFlag
-		if shells.MatchString(program) {
+		if shells().MatchString(program) {
 			flag = shellFlag
 		}
 		if slices.Contains(joiners, program) {
 			return true
 		}
-		if found := slices.IndexFunc(between, flag.MatchString); found >= 0 && interpreters.MatchString(program) &&
+		if found := slices.IndexFunc(between, flag().MatchString); found >= 0 && interpreters().MatchString(program) &&
 			!slices.ContainsFunc(between[found:], func(word string) bool { return !strings.HasPrefix(word, "-") }) {
 			return true
 		}

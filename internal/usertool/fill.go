@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,7 +11,7 @@ import (
 	"github.com/nlsh-project/nlsh/internal/host"
 )
 
-var place = regexp.MustCompile(`\{[\w-]+\}`)
+var place = pattern(`\{[\w-]+\}`)
 
 // Fill checks a call's arguments against their types, and returns the shell
 // command. A word whose optional argument is absent is left out.
@@ -40,7 +39,7 @@ func fill(word string, values map[string][]string) []string {
 		return whole
 	}
 	absent := false
-	word = place.ReplaceAllStringFunc(word, func(name string) string {
+	word = place().ReplaceAllStringFunc(word, func(name string) string {
 		value, declared := values[name]
 		if !declared {
 			return name

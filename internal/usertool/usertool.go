@@ -17,6 +17,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -41,9 +42,14 @@ type Argument struct {
 }
 
 var (
-	validName = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_-]{0,63}$`)
+	validName = pattern(`^[A-Za-z][A-Za-z0-9_-]{0,63}$`)
 	types     = []string{"string", "integer", "number", "boolean", "array"}
 )
+
+// pattern compiles on first use, which keeps the cost out of nlsh's start.
+func pattern(expression string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
+}
 
 // Load reads the tools in a folder, which need not exist. The error names the
 // files that were left out.
@@ -85,7 +91,7 @@ func Parse(name, text string) (Tool, error) {
 
 func (t Tool) check() error {
 	switch {
-	case !validName.MatchString(t.Name):
+	case !validName().MatchString(t.Name):
 		return fmt.Errorf("the name %q must be up to 64 letters, digits, _ and -, starting with a letter", t.Name)
 	case t.Description == "":
 		return errors.New("add a description, which tells the model when to use the tool")
@@ -107,7 +113,7 @@ func (t Tool) check() error {
 			used = true
 		}
 		switch {
-		case !validName.MatchString(name):
+		case !validName().MatchString(name):
 			return fmt.Errorf("the argument %q must be named with letters, digits, _ and -", name)
 		case !slices.Contains(types, argument.kind()):
 			return fmt.Errorf("the type of %s must be one of %s", name, strings.Join(types, ", "))
