@@ -82,3 +82,15 @@ func TestWhisperFaultsSayWhatToDo(t *testing.T) {
 	_, err = m.transcribe("base", provider.Hint{})
 	wantText(t, err, "failed to initialize")
 }
+
+func TestARepeatingTranscriptIsMadeAgain(t *testing.T) {
+	m := newMachine(t, nil)
+	write(t, m.whisperPath("base"), "model")
+	m.addProgram(whisperBinary, `case "$*" in
+		*"--audio-ctx 0 "*) echo " List files. [MUSIC]" ;;
+		*) echo " List files. List files. List" ;;
+	esac`)
+	if text, err := m.transcribe("base", provider.Hint{}); text != "List files." {
+		t.Errorf("got %q and %v", text, err)
+	}
+}

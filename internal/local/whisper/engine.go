@@ -7,6 +7,8 @@ import (
 	"encoding/binary"
 	"fmt"
 	"os/exec"
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -21,30 +23,52 @@ type Speech struct {
 // An Engine is the program whisper-cli and a model for it.
 type Engine struct{ Program, Model string }
 
-// Transcribe runs the program once. The audio goes through a pipe, never a file.
+// Transcribe returns what is said. The audio goes through a pipe, never a file.
 func (e Engine) Transcribe(ctx context.Context, s Speech) (string, error) {
+	frames := window(s.Audio)
+	words, err := e.run(ctx, s, frames)
+	if frames > 0 && repeats(words) { // a short window can send the model round in circles
+		words, err = e.run(ctx, s, 0)
+	}
+	return strings.Join(words, " "), err
+}
+
+func (e Engine) run(ctx context.Context, s Speech, frames int) (words []string, err error) {
 	// With a short window, both --no-timestamps and retries at a higher
 	// temperature make the model invent words after the speech ends.
 	cmd := exec.CommandContext(ctx, e.Program,
 		"--model", e.Model, "--language", cmp.Or(s.Language, "en"), "--prompt", s.Prompt,
-		"--audio-ctx", strconv.Itoa(window(s.Audio)), "--beam-size", "1", "--best-of", "1",
+		"--audio-ctx", strconv.Itoa(frames), "--beam-size", "1", "--best-of", "1",
 		"--no-fallback", "--no-prints", "--output-txt", "--file", "-")
 	var complaints bytes.Buffer
 	cmd.Stdin, cmd.Stderr = bytes.NewReader(s.Audio), &complaints
 	text, err := cmd.Output()
 	if ctx.Err() != nil {
-		return "", ctx.Err()
+		return nil, ctx.Err()
 	}
 	// Unreadable audio and an unknown language are reported with a status of zero.
 	for line := range strings.Lines(complaints.String()) {
 		if reason, failed := strings.CutPrefix(line, "error: "); failed {
-			return "", fmt.Errorf("whisper-cli: %s", strings.TrimSpace(reason))
+			return nil, fmt.Errorf("whisper-cli: %s", strings.TrimSpace(reason))
 		}
 	}
 	if err != nil {
-		return "", fmt.Errorf("whisper-cli: %w", err)
+		return nil, fmt.Errorf("whisper-cli: %w", err)
 	}
-	return strings.Join(strings.Fields(string(text)), " "), nil
+	notes := regexp.MustCompile(`\[[^\]]*\]`) // such as [BLANK_AUDIO]
+	return strings.Fields(notes.ReplaceAllString(string(text), "")), nil
+}
+
+// repeats reports whether a run of words is followed at once by itself.
+func repeats(words []string) bool {
+	for length := 2; length <= len(words)/2; length++ {
+		for rest := words; len(rest) >= 2*length; rest = rest[1:] {
+			if slices.Equal(rest[:length], rest[length:2*length]) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // window is how many of the encoder's frames a WAV recording needs, or zero for
@@ -52,15 +76,16 @@ func (e Engine) Transcribe(ctx context.Context, s Speech) (string, error) {
 // silence is most of its work.
 func window(wav []byte) int {
 	const (
-		perSecond, margin, whole = 50, 150, 1500
-		formatAt, byteRateAt     = 8, 28
+		perSecond, margin    = 50, 150
+		least, whole         = 512, 1500
+		formatAt, byteRateAt = 8, 28
 	)
 	if len(wav) < byteRateAt+4 || !bytes.HasPrefix(wav[formatAt:], []byte("WAVEfmt ")) {
 		return 0
 	}
 	byteRate := int(binary.LittleEndian.Uint32(wav[byteRateAt:]))
 	if frames := len(wav)*perSecond/max(byteRate, 1) + margin; frames < whole {
-		return frames
+		return max(frames, least)
 	}
 	return 0
 }

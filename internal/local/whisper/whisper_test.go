@@ -119,7 +119,7 @@ func TestWindow(t *testing.T) {
 		audio []byte
 		want  int
 	}{
-		"short": {lasting(4), 350}, "long": {lasting(28), 0}, "empty": {nil, 0}, "not WAV": {bytes.Repeat([]byte("ID3"), 99), 0},
+		"short": {lasting(1), 512}, "middling": {lasting(10), 650}, "long": {lasting(28), 0}, "empty": {nil, 0}, "not WAV": {bytes.Repeat([]byte("ID3"), 99), 0},
 	} {
 		if got := window(c.audio); got != c.want {
 			t.Errorf("%s: %d frames, want %d", name, got, c.want)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"strconv"
 
 	"github.com/nlsh-project/nlsh/internal/config"
@@ -51,7 +50,7 @@ func (s *setup) installExtras(ctx context.Context, offer bool) error {
 			continue
 		}
 		if !part.wanted {
-			s.Screen.Say(fmt.Sprintf("\n%s is optional. It %s.", part.title, part.purpose))
+			s.Screen.Say(part.title + " is optional. It " + part.purpose + ".")
 		}
 		ui, done := s.installer(ctx)
 		name, err := part.install(ui)
