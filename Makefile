@@ -3,7 +3,7 @@ TOOLS := $(CURDIR)/bin/tools
 # The recorder is built and tested wherever PortAudio's headers are.
 TAGS = $(shell pkg-config --exists portaudio-2.0 2>/dev/null && echo portaudio)
 
-.PHONY: build run test test-tools lint clean
+.PHONY: build run test test-tools eval lint clean
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/nlsh ./cmd/nlsh
@@ -18,6 +18,9 @@ test: test-tools
 
 test-tools:
 	@.ci/install-test-tools
+
+eval: build
+	go run ./internal/testrig/eval $(EVALFLAGS)
 
 lint: $(TOOLS)/golangci-lint
 	go vet -tags '$(TAGS)' ./...

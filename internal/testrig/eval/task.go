@@ -93,9 +93,13 @@ func half(tasks []task, name string) ([]task, error) {
 	if first < 0 {
 		return nil, fmt.Errorf("-half is %q; use tuning, held-out or all", name)
 	}
+	return sample(tasks[min(first, len(tasks)):], 2), nil
+}
+
+func sample(tasks []task, every int) []task {
 	var picked []task
-	for i := first; i < len(tasks); i += 2 {
+	for i := 0; i < len(tasks); i += every {
 		picked = append(picked, tasks[i])
 	}
-	return picked, nil
+	return picked
 }
