@@ -126,3 +126,16 @@ func TestCompletionInTheUsersOwnShell(t *testing.T) {
 		}
 	})
 }
+
+func TestCtrlCStopsTheKeyAndKeepsTheLine(t *testing.T) {
+	inOwnShells(t, func(u *user, _ string) {
+		u.pressKey("take your time", fakemodel.Stall())
+		u.WaitFor("the request", func(string) bool { return len(u.model.Chats()) == 1 })
+		u.Expect("Thinking")
+		u.Press("C-c")
+		u.lastLine("own> take your time")
+		u.pressKey(" please", proposes("ls"))
+		u.lastLine("own> ls")
+		u.wantSent("Request: take your time please", true)
+	})
+}

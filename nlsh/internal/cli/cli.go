@@ -36,7 +36,6 @@ func (c *cli) subcommands() []*cobra.Command {
 		c.historyCommand(),
 		c.conversationsCommand(),
 		c.modelsCommand(),
-		c.scheduleCommand(),
 		c.cacheCommand(),
 		c.configCommand(),
 		c.trustCommand(),

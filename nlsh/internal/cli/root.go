@@ -45,7 +45,7 @@ func (c *cli) root() *cobra.Command {
 	root.Flags().StringVarP(&line, "command", "c", "", "handle one `LINE` and exit, without reading standard input")
 	c.defineFlags(root)
 	root.AddCommand(c.subcommands()...)
-	root.AddCommand(c.initCommand(), c.completionCommand(), c.widgetCommand())
+	root.AddCommand(c.initCommand(), c.completionCommand(), c.widgetCommand(), c.scheduleCommand())
 	groupCommands(root)
 	return root
 }

@@ -131,7 +131,6 @@ func (c *cli) scheduleCommandFor(ctx context.Context, when, line string, yes boo
 
 // commandToSchedule also reports whether the user wrote the command or has run it.
 func (c *cli) commandToSchedule(ctx context.Context, line string, scope *host.Fixed) (review gate.Review, seen bool, err error) {
-	defer func(flags app.Flags) { c.Flags = flags }(c.Flags) // a session may go on after this
 	drafter, route := session.NewDrafter(c.App, scope), c.Inputs().Classify(line, scope)
 	proposal := gate.Proposal{Command: route.Text, Source: gate.FromUser}
 	switch {

@@ -59,7 +59,7 @@ func hasCodedCharacter(part syntax.WordPart) bool {
 		return false
 	}
 	return slices.ContainsFunc(strings.Split(literal.Value, `\`)[1:], func(after string) bool {
-		return after != "" && strings.Contains("xXuUc01234567", after[:1])
+		return after != "" && strings.ContainsAny(after[:1], "xXuUc01234567")
 	})
 }
 

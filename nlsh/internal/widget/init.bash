@@ -19,8 +19,12 @@ function _nlsh_key_ask {
 }
 
 function _nlsh_key_pressed {
-	local made
-	made=$(_nlsh_key_ask "$READLINE_LINE") || return 0
+	local made trapped
+	trapped=$(builtin trap -p INT)
+	builtin trap : INT # Ctrl-C stops nlsh, and the line stays
+	made=$(_nlsh_key_ask "$READLINE_LINE") || made=
+	builtin eval "${trapped:-builtin trap - INT}"
+	[[ $made ]] || return 0
 	READLINE_LINE=$made
 	READLINE_POINT=$(LC_ALL=C; builtin echo "${#made}") # bash 4 counts bytes, and bash 5 stops at the end
 }

@@ -18,6 +18,7 @@ if status is-interactive
     function _nlsh_key_pressed
         set -l line (commandline | string collect)
         echo >&2
+        commandline -f repaint # queued now, since Ctrl-C ends this function
         if set -l made (_nlsh_key_ask "$line")
             commandline --replace -- (string join -- \n $made | string collect)
         end
@@ -25,7 +26,6 @@ if status is-interactive
         for row in (fish_prompt)[2..]
             echo >&2
         end
-        commandline -f repaint
     end
 
     function _nlsh_key_note --on-event fish_postexec

@@ -19,6 +19,8 @@ function _nlsh_key_ask {
 
 function _nlsh_key_pressed {
 	local made
+	setopt local_options local_traps
+	trap : INT # Ctrl-C stops nlsh, and the line stays
 	zle -I
 	if made=$(_nlsh_key_ask "$BUFFER"); then
 		BUFFER=$made

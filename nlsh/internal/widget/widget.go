@@ -36,7 +36,7 @@ func Script(shell host.Dialect, key, program string) (string, error) {
 	switch {
 	case notation == "" || len(letter) != 1 || letter < "a" || letter > "z":
 		return "", fmt.Errorf("cannot bind %q; name a key like ctrl-g or alt-e", key)
-	case modifier == "ctrl" && strings.Contains("cdhijmqsz", letter):
+	case modifier == "ctrl" && strings.ContainsAny(letter, "cdhijmqsz"):
 		return "", fmt.Errorf("the terminal needs %s for itself; choose another key", key)
 	}
 	if shell == Fish {
