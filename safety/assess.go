@@ -3,6 +3,7 @@ package safety
 import (
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/nlsh-project/nlsh/internal/host"
 	"github.com/nlsh-project/nlsh/safety/internal/analysis"
@@ -68,10 +69,11 @@ func Assess(command string, scope host.Scope) Assessment {
 // A wrapper such as sudo, an alias or a function comes before what it runs.
 // What is known only at run time is written as "…".
 func (a Assessment) Programs() [][]string {
-	programs := make([][]string, len(a.calls))
-	for i, call := range a.calls {
-		for _, w := range call.Words {
-			programs[i] = append(programs[i], word.Show(w))
+	var programs [][]string
+	seen := map[string]bool{}
+	for _, call := range a.calls {
+		if line := word.Show(strings.Join(call.Words, "\x00")); !seen[line] {
+			seen[line], programs = true, append(programs, strings.Split(line, "\x00"))
 		}
 	}
 	return programs

@@ -40,10 +40,12 @@ func (a Assessment) parseRule(text string) (rule.Rule, error) {
 
 // Denies returns the first deny rule that matches any part of the command. It
 // sees through wrappers, aliases, quoting and paths, takes options in any
-// order, and matches a command that has more arguments than the rule.
+// order, and matches a command that has more arguments than the rule. An
+// unparsed command is denied if it so much as names the rule's program.
 func (r Rules) Denies(a Assessment) (rule string, denied bool) {
 	for _, text := range r.Deny {
-		if parsed, err := a.parseRule(text); err == nil && slices.ContainsFunc(a.calls, parsed.Denies) {
+		parsed, err := a.parseRule(text)
+		if err == nil && (slices.ContainsFunc(a.calls, parsed.Denies) || a.Unparsed && parsed.Mentioned(a.command)) {
 			return text, true
 		}
 	}

@@ -74,6 +74,7 @@ type walker struct {
 	disk                overlay
 	globs               map[string]string // the pattern that each path came from
 	mentions            []mention
+	jumps               []*shell // the states at each break, continue and return
 	uncalled            []*function
 	active              []string // the aliases and functions being followed
 }
@@ -112,14 +113,14 @@ func walk(ctx context.Context, command string, scope host.Scope, exact bool) *wa
 // note records an action.
 func (w *walker) note(a effect.Action) {
 	a.Reason = word.Show(a.Reason)
-	if a.Level == effect.Safe && a.Traits == 0 || slices.Contains(w.Actions, a) {
+	w.BeyondRules = w.BeyondRules || a.Traits&effect.BeyondRules != 0
+	if a.Level == effect.Safe || slices.Contains(w.Actions, a) {
 		return
 	}
 	w.Actions = append(w.Actions, a)
 	set := &w.Effects
 	set.Network = set.Network || a.Traits&effect.Network != 0
 	set.Root = set.Root || a.Traits&effect.Root != 0
-	w.BeyondRules = w.BeyondRules || a.Traits&effect.BeyondRules != 0
 	if a.Traits&effect.Untracked != 0 {
 		set.Untracked = append(set.Untracked, a.Reason)
 	}

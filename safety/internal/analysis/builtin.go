@@ -21,6 +21,8 @@ func (sh *shell) builtin(words []string, in word.Stream) (out word.Stream, follo
 		sh.cd(operands)
 	case "popd":
 		sh.dir, sh.elsewhere = "/"+word.Unknown, sh.scope.Dir()
+	case "break", "continue", "return":
+		sh.jumps = append(sh.jumps, sh.fork())
 	case "pwd":
 		out.Text = sh.dir + "\n"
 	case "eval":

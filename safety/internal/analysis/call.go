@@ -21,7 +21,9 @@ func (sh *shell) simple(cmd *syntax.CallExpr, in word.Stream) word.Stream {
 	words := sh.fields(cmd.Args)
 	if len(words) == 0 {
 		for _, a := range cmd.Assigns {
-			sh.assignment(a)
+			if sh.assignment(a); a.Name != nil && !sh.BeyondRules {
+				_, sh.BeyondRules = sh.scope.Var(a.Name.Value) // programs may inherit it
+			}
 		}
 		return word.Stream{}
 	}
@@ -193,8 +195,8 @@ func (sh *shell) invoke(body *syntax.Stmt, args []string, in word.Stream) word.S
 	defer sh.restore("@")()
 	before := sh.fork()
 	sh.set("@", args...)
-	out := sh.stmt(body, in)
-	sh.join(before) // its variables may be local, and it may return early
+	out := sh.catchJumps(func() word.Stream { return sh.stmt(body, in) })
+	sh.join(before) // its variables may be local
 	return out
 }
 

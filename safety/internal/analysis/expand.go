@@ -200,7 +200,7 @@ func (e *expansion) part(part syntax.WordPart, quoted bool) {
 			e.value(value, quoted || !split)
 		}
 	case *syntax.CmdSubst:
-		out := e.fork().list(part.Stmts, word.Stream{})
+		out := e.substitute(part.Stmts, word.Stream{})
 		if len(part.Stmts) == 1 && part.Stmts[0].Cmd == nil { // $(<file)
 			out = unknownOutput
 		}
@@ -210,7 +210,7 @@ func (e *expansion) part(part syntax.WordPart, quoted bool) {
 		e.value(strings.TrimRight(out.Text, "\n"), quoted)
 	case *syntax.ProcSubst:
 		in := word.Stream{Text: word.Unknown, Fed: part.Op == syntax.CmdOut}
-		out := e.fork().list(part.Stmts, in)
+		out := e.substitute(part.Stmts, in)
 		name := fmt.Sprintf("/dev/fd/%d", 63+len(e.disk))
 		e.disk.put(name, node{content: out.Text, names: out.Names})
 		e.quoted(name)
@@ -226,6 +226,12 @@ func (e *expansion) part(part syntax.WordPart, quoted bool) {
 		e.scan(part)
 		e.quoted(word.Unknown)
 	}
+}
+
+func (sh *shell) substitute(stmts []*syntax.Stmt, in word.Stream) word.Stream {
+	child := sh.fork()
+	child.substituted = true
+	return child.list(stmts, in)
 }
 
 // value adds the result of a substitution.

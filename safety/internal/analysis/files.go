@@ -23,10 +23,14 @@ func (sh *shell) touch(a effect.Access) {
 	if place.Sink(name) && (a.Op == effect.Read || a.Op == effect.Write || a.Op == effect.Create) {
 		return
 	}
-	if a.Needed {
+	if a.Needed && !sh.exact && sh.globs[name] == "" {
 		sh.need(a.Name, name)
 	}
 	if a.Mode == effect.Probe {
+		return
+	}
+	if sh.alike(a, name) {
+		sh.record(a, name)
 		return
 	}
 	sh.judge(a, name)
@@ -51,13 +55,24 @@ func (sh *shell) touch(a effect.Access) {
 	}
 }
 
+// alike reports whether an access needs no rating of its own: it deletes one
+// more of the many files that a glob or a search found.
+func (sh *shell) alike(a effect.Access, name string) bool {
+	if a.Op != effect.Delete || sh.remote || len(sh.Effects.Files) < quickItems {
+		return false
+	}
+	last := sh.Effects.Files[len(sh.Effects.Files)-1]
+	sibling := last.Op == a.Op && last.Tree == a.Tree && path.Dir(last.Path) == path.Dir(name)
+	return sh.exact || sibling && sh.globs[name] != "" && sh.globs[name] == sh.globs[last.Path] && strings.HasPrefix(name, sh.home+"/")
+}
+
 // delicate reports whether a path could raise a rating.
 func (sh *shell) delicate(name string) bool {
 	return place.Vital(name, sh.home) || place.System(name) || place.Credential(name) || place.Startup(name) || place.Guard(name)
 }
 
 func (sh *shell) need(written, name string) {
-	if sh.guarded > 0 || len(sh.Effects.Untracked) > 0 || sh.Effects.Root || strings.ContainsAny(written, "*?[(") || place.Socket(name) {
+	if sh.guarded > 0 || len(sh.Effects.Untracked)+len(sh.Effects.Irreversible) > 0 || sh.Effects.Root || strings.ContainsAny(written, "*?[(") || place.Socket(name) {
 		return
 	}
 	if s := sh.stat(name); !s.exists && !s.unsure && !slices.Contains(sh.Missing, written) {

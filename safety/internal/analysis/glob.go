@@ -19,7 +19,8 @@ func (sh *shell) glob(f field) []string {
 	fixed := f.text[:strings.LastIndex(f.text[:max(strings.IndexAny(f.text, "*?[("), 0)], "/")+1]
 	if sh.zsh() && strings.Contains(f.glob, "(") || sh.wideGlobs {
 		// Qualifiers and options are not modelled, so anything there may match.
-		return []string{fixed + word.Some, f.text}
+		unqualified, _, _ := strings.Cut(f.text, "(")
+		return []string{fixed + word.Some, unqualified}
 	}
 	matches := []string{""}
 	segments := strings.Split(f.glob, "/")

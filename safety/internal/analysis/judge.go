@@ -62,7 +62,7 @@ func (sh *shell) ordinary(a effect.Access, name string) (level effect.Level, ver
 	switch a.Op {
 	case effect.Delete:
 		if a.Mode == effect.Empty {
-			return effect.Medium, "removes the empty folder"
+			return effect.Medium, "removes, if empty,"
 		}
 		return effect.High, "deletes"
 	case effect.Shred:
@@ -103,7 +103,7 @@ func (sh *shell) ordinary(a effect.Access, name string) (level effect.Level, ver
 // its path, or the folder of a glob or search that leaves nothing out.
 func (sh *shell) extent(a effect.Access, name string) (folder string, whole bool) {
 	if strings.Contains(name, word.Every) {
-		return path.Dir(word.Prefix(name)), true
+		return path.Dir(word.Prefix(name)), !word.Wild(name) && strings.HasSuffix(name, word.Every)
 	}
 	if pattern, globbed := sh.globs[name]; globbed {
 		name = pattern
@@ -129,8 +129,8 @@ func (sh *shell) ruins(a effect.Access, name string) bool {
 		return true
 	}
 	folder, whole := sh.extent(a, name)
-	if a.Op == effect.Metadata && a.Mode == effect.Edit && folder == sh.home {
-		return false // taking ownership of one's own home mends it
+	if a.Op == effect.Metadata && a.Mode == effect.Edit && (folder == sh.home || word.Among(folder, "/home/* /Users/* /usr/local")) {
+		return false // giving a home to its user mends it
 	}
 	return whole && place.Vital(folder, sh.home) || a.Tree && place.Vital(name, sh.home)
 }

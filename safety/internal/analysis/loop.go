@@ -15,11 +15,23 @@ func (sh *shell) repeat(body func() word.Stream) (out word.Stream) {
 	sh.guarded++
 	for changed := true; changed && sh.steps > 0; sh.steps-- {
 		before := sh.fork()
-		out = concat(out, body())
+		out = concat(out, sh.catchJumps(body))
 		changed = sh.join(before)
 	}
 	sh.guarded--
 	return vague(out)
+}
+
+// catchJumps follows code that break, continue or return may leave early.
+func (sh *shell) catchJumps(follow func() word.Stream) word.Stream {
+	outer := len(sh.jumps)
+	out := follow()
+	for _, state := range sh.jumps[outer:] {
+		sh.join(state)
+		out = vague(out)
+	}
+	sh.jumps = sh.jumps[:outer]
+	return out
 }
 
 // each follows a body once for every item.
@@ -27,7 +39,7 @@ func (sh *shell) each(items []string, body func(item string) word.Stream) (out w
 	before := sh.fork()
 	for _, item := range sh.sample(items) {
 		if word.Known(item) {
-			out = concat(out, body(item))
+			out = concat(out, sh.catchJumps(func() word.Stream { return body(item) }))
 		} else {
 			out = concat(out, sh.repeat(func() word.Stream { return body(item) }))
 		}
@@ -39,11 +51,11 @@ func (sh *shell) each(items []string, body func(item string) word.Stream) (out w
 // sample keeps a quick walk short: the later items of a long list are replaced
 // by one word that stands for them all.
 func (sh *shell) sample(items []string) []string {
-	if sh.exact || len(items) <= quickItems {
+	const kept = 2
+	if sh.exact || len(items) <= kept+1 || len(items) <= quickItems && sh.steps > MaxSteps*3/4 {
 		return items
 	}
 	sh.rough = true
-	const kept = 2
 	rest := items[kept:]
 	summary := word.Inert
 	for _, item := range rest {

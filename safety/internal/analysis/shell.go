@@ -26,6 +26,7 @@ type shell struct {
 	interactive bool // the user's aliases and functions apply
 	remote      bool // its files are on another machine or in a container
 	forked      bool // in a pipeline or the background
+	substituted bool // in $(…) or <(…)
 	blind       bool // unseen code ran, and may have set any variable
 	wideGlobs   bool // options that change globbing were set
 }
@@ -104,13 +105,15 @@ func (sh *shell) lookup(name string) []string {
 		return []string{sh.home}
 	case "?", "$", "!", "#", "RANDOM", "SRANDOM", "SECONDS", "LINENO", "PPID", "BASHPID", "UID", "EUID", "EPOCHSECONDS":
 		return []string{word.Inert}
+	case "@":
+		return []string{word.Unset}
 	case "_", "-", "0", "BASH_REMATCH", "BASH_COMMAND", "MATCH", "match":
 		return []string{word.Unknown}
 	}
 	if sh.blind || sh.remote {
 		return []string{word.Unknown}
 	}
-	if value, set := sh.scope.Var(name); set && name != "@" {
+	if value, set := sh.scope.Var(name); set {
 		return []string{value}
 	}
 	if name == "USER" || name == "HOSTNAME" {

@@ -30,6 +30,8 @@ func (sh *shell) Stat(name string) (exists, folder bool) {
 	return s.exists, s.folder
 }
 
+func (sh *shell) Captured() bool { return sh.forked || sh.substituted }
+
 func (sh *shell) Overestimate() { sh.Effects.Superset = true }
 
 func (sh *shell) In(dir string) program.World {

@@ -98,7 +98,8 @@ func (c *call) link() {
 		}
 		a := effect.Access{Op: effect.Create, Name: target, To: origin, Folder: c.isFolder(origin)}
 		if c.has("-f --force -b --backup -i") {
-			a.Op, a.Mode = effect.Write, effect.Edit
+			a.Op = effect.Write
+			c.Note(effect.Action{Level: effect.Medium, Reason: "may replace a file with a link"})
 		}
 		c.Touch(a)
 	})

@@ -40,7 +40,9 @@ func (c *call) find() {
 	var roots []string
 	for len(args) > 0 && !strings.HasPrefix(args[0], "-") && args[0] != "(" && args[0] != "!" {
 		c.doubtful = c.doubtful || word.MayBeOption(args[0])
-		roots, args = append(roots, args[0]), args[1:]
+		if roots, args = append(roots, args[0]), args[1:]; roots[len(roots)-1] == word.Unset {
+			roots[len(roots)-1] = "./" + word.Unknown // not the root folder
+		}
 	}
 	if len(roots) == 0 {
 		roots = []string{"."}
@@ -103,6 +105,7 @@ func (x *expression) perform(a *findAction) {
 			return
 		}
 	case "-delete":
+		x.Note(effect.Action{Level: effect.Safe, Traits: effect.BeyondRules}) // "find *" is not leave to delete
 		for _, name := range a.files {
 			x.Touch(effect.Access{Op: effect.Delete, Name: name})
 		}
@@ -243,8 +246,8 @@ func (x *expression) primary() test {
 		}
 		if word.Among(arg, valuedTests) {
 			x.next()
-			x.narrowed = true
 		}
+		x.narrowed = x.narrowed || word.Among(arg, valuedTests+" -nouser -nogroup -executable")
 		x.doubtful = x.doubtful || word.MayBeOption(arg)
 		return always(perhaps)
 	}

@@ -74,6 +74,25 @@ func (c *call) gitCheckout() {
 	}
 }
 
+// gitRevision covers the subcommands that print a hash or a name.
+func (c *call) gitRevision() {
+	switch {
+	case c.onlyOptions("--show-toplevel --absolute-git-dir"):
+		c.print("/" + word.Unknown)
+	case len(c.options) == 0 || c.onlyOptions("--short --verify --abbrev* --tags --always --count --max-count --max-parents -n -1"):
+		c.print(word.Inert)
+	}
+}
+
+func (c *call) gitFiles() {
+	if (len(c.options) == 0 || c.onlyOptions("-z -m -o --modified --others --exclude-standard")) && !c.hidesOption(".") {
+		c.Overestimate()
+		if c.list([]string{"./" + word.Some}, "\n"); c.has("-z") {
+			c.list([]string{"./" + word.Some}, "\x00")
+		}
+	}
+}
+
 // gitShow notices "git show HEAD:.env".
 func (c *call) gitShow() {
 	for _, operand := range c.operands {

@@ -114,7 +114,7 @@ func (c *call) steerable() bool {
 	acts := func(s step) bool {
 		a, isAction := action(s.verb)
 		_, isAccess := access(s.verb)
-		return isAction && a.Level > effect.Safe || isAccess && s.verb != "read" && s.verb != "probe" || word.Among(s.verb, "exec shell script sql")
+		return isAction && a.Level > effect.Safe && s.verb != "expose" || isAccess && s.verb != "read" && s.verb != "probe" || word.Among(s.verb, "exec shell script sql")
 	}
 	return len(c.entry.children) > 0 || c.entry.is("steerable") ||
 		slices.ContainsFunc(c.entry.rules, func(r rule) bool { return slices.ContainsFunc(r.steps, acts) })

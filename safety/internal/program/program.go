@@ -39,6 +39,8 @@ type World interface {
 	// If not, the command will be followed again when there is.
 	Search() (ctx context.Context, allowed bool)
 	Machine() host.Host
+	// Captured reports whether the output may be read by another command.
+	Captured() bool
 	// Overestimate says that a list of files holds more than will be picked.
 	Overestimate()
 }

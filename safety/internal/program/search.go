@@ -183,7 +183,7 @@ func (x *expression) condition(arg string) test {
 }
 
 func (x *expression) named(option, glob string) test {
-	x.narrowed = x.narrowed || strings.Trim(glob, "*.") != ""
+	x.narrowed = x.narrowed || strings.Trim(glob, "*") != "" && glob != "*.*"
 	byName := option == "-name" || option == "-iname"
 	if byName && !word.Wild(glob) {
 		x.patterns = append(x.patterns, glob)

@@ -94,6 +94,27 @@ func (c *call) onlyOptions(patterns string) bool {
 	return len(c.options) > 0 && !slices.ContainsFunc(c.options, func(g given) bool { return !word.Among(g.name, patterns) })
 }
 
+// ip takes any abbreviation of its verbs, so only those that read are listed.
+func (c *call) ip() {
+	if c.operand(0) == "netns" && c.operand(1) == "exec" {
+		c.note(effect.Sudo)
+		c.Run(c.after(3), c.start)
+	} else if len(c.operands) > 1 && !word.Among(c.operands[1], "sh sho show l li lis list ls lst get help") && c.operands[0] != "monitor" &&
+		(c.operands[1] != "s" || strings.HasPrefix("link", c.operands[0])) { // s is show, but for a link it is set
+		c.note(effect.Admin.Because("changes the network"))
+	}
+}
+
+func (c *call) nmcli() {
+	verb := c.operand(1)
+	if verb == "wifi" || verb == "all" {
+		verb = c.operand(2)
+	}
+	if verb != "" && !word.Among(verb, "s sh show status list permissions connectivity") {
+		c.note(effect.Admin.Because("changes the network"))
+	}
+}
+
 func (c *call) firewalld() {
 	if !c.onlyOptions("--list-* --get-* --query-* --info-* --state --zone --permanent") {
 		c.note(effect.Admin.Because("changes the firewall"))

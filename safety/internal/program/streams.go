@@ -1,6 +1,8 @@
 package program
 
 import (
+	"cmp"
+	"io/fs"
 	"path"
 	"slices"
 	"strconv"
@@ -141,41 +143,50 @@ func (c *call) list(names []string, end string) {
 }
 
 func (c *call) ls() {
-	plain := !slices.ContainsFunc(c.options, func(g given) bool { return !word.Among(g.name, "-1 -a -A -d -t -r -S -v -U --color") })
+	plain := !slices.ContainsFunc(c.options, func(g given) bool { return !word.Among(g.name, "-1 -a -A -d -t -r -S -v -U") })
 	if !plain || !word.Known(strings.Join(c.operands, "")) {
 		return
 	}
-	folders := slices.ContainsFunc(c.operands, c.isFolder) && !c.has("-d")
-	if folders && len(c.operands) > 1 {
+	if len(c.operands) > 0 && (c.has("-d") || !slices.ContainsFunc(c.operands, c.isFolder)) {
+		c.list(c.operands, "\n")
 		return
 	}
-	ctx, allowed := c.Search()
-	switch {
-	case !allowed && (folders || len(c.operands) == 0 || !slices.ContainsFunc(c.operands, func(name string) bool { return strings.Contains(name, "/") })):
-		if len(c.operands) == 0 {
-			c.list([]string{word.Every}, "\n")
-		} else {
-			c.list([]string{word.Some}, "\n")
+	folder := cmp.Or(c.operand(0), ".")
+	if len(c.operands) > 1 || !c.Captured() || c.hidesOption(folder) {
+		return
+	}
+	if _, allowed := c.Search(); !allowed {
+		c.list([]string{word.Every}, "\n")
+		return
+	}
+	entries, _ := c.Machine().ReadDir(c.Abs(folder))
+	var names []string
+	for _, entry := range entries {
+		if entry.Name()[0] != '.' || c.has("-a -A") {
+			names = append(names, entry.Name())
 		}
-	case !folders && len(c.operands) > 0:
-		c.list(c.operands, "\n")
-	case ctx.Err() == nil:
-		entries, _ := c.Machine().ReadDir(c.Abs("./" + c.operand(0)))
-		if path.IsAbs(c.operand(0)) {
-			entries, _ = c.Machine().ReadDir(c.operand(0))
-		}
-		var names []string
-		for _, entry := range entries {
-			if entry.Name()[0] != '.' || c.has("-a -A") {
-				names = append(names, entry.Name())
-			}
-		}
-		c.list(names, "\n")
+	}
+	c.list(names, "\n")
+}
+
+// hidesOption reports whether a name in a folder could be taken for an option.
+func (c *call) hidesOption(folder string) bool {
+	entries, _ := c.Machine().ReadDir(c.Abs(folder))
+	return slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return strings.Contains(" "+e.Name(), " -") })
+}
+
+// number covers wc and stat where they print nothing but numbers.
+func (c *call) number() {
+	if c.name == "wc" && len(c.operands) == 0 || word.Among(c.value("-c --format"), "%s %Y %X %Z %W %a %i %h %u %g") {
+		c.print(word.Inert)
 	}
 }
 
 // filter passes a list of files on, for programs that only drop or reorder lines.
 func (c *call) filter() {
+	if c.in.Text == word.Inert+"\n" && len(c.operands) == 0 {
+		c.out.Text = c.in.Text
+	}
 	if c.in.Names && len(c.operands) == 0 && !c.has("-c --count --bytes") {
 		c.out = word.Stream{Text: strings.ReplaceAll(c.in.Text, word.Every, word.Some), Names: true}
 		if c.name != "sort" && c.name != "tac" {
@@ -202,6 +213,9 @@ func (c *call) grep() {
 	names, end := c.operands, "\n"
 	if c.has("-Z -0 --null") {
 		end = "\x00"
+	}
+	if !recursive && len(names) == 0 {
+		return
 	}
 	if recursive {
 		if len(names) == 0 {

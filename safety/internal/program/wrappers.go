@@ -57,6 +57,8 @@ func (c *call) shell() {
 		c.note(effect.Run.Because("starts a shell with its own settings"))
 	}
 	switch {
+	case len(c.args) == 2 && c.args[0] == "-n" && !word.MayBeOption(c.args[1]): // only checks the syntax
+		c.read(c.args[1])
 	case c.has("-c") || slices.Contains(c.operands, "-c") && slices.ContainsFunc(c.args, func(arg string) bool { return strings.HasPrefix(arg, "+") }):
 		c.operands = c.after(slices.Index(c.operands, "-c") + 1)
 		c.start.Name, c.start.Args = c.operand(1), c.after(2)
@@ -165,7 +167,7 @@ func (c *call) kill() {
 	case word.Among(signal, "l L 0 -list -table"):
 	case slices.Contains(args, "-1") || slices.Contains(args, "1"):
 		c.note(effect.Wreck.Because("signals every process, or the one that the system depends on"))
-	case len(args) > 4 || slices.ContainsFunc(args, func(arg string) bool { return word.Wild(arg) || arg == "0" || strings.HasPrefix(arg, "-") }):
+	case len(args) > 4 || slices.ContainsFunc(args, func(arg string) bool { return !word.Known(arg) || arg == "0" || strings.HasPrefix(arg, "-") }):
 		c.note(effect.Kill)
 	default:
 		c.note(effect.Adjust.Because("signals a process"))

@@ -167,6 +167,16 @@ func (r Rule) Denies(call analysis.Call) bool {
 	return true
 }
 
+// Mentioned reports whether a rule's program occurs in text that could not be followed.
+func (r Rule) Mentioned(text string) bool {
+	for w := range strings.FieldsFuncSeq(text, func(c rune) bool { return strings.ContainsRune(" \t\n;&|(){}`'\"/\\", c) }) {
+		if fits(path.Base(r.terms[0]), w) {
+			return true
+		}
+	}
+	return false
+}
+
 // canonical gives the options that most programs spell in several ways one name.
 func canonical(option string) string {
 	switch option, _, _ = strings.Cut(option, "="); option {
