@@ -50,9 +50,9 @@ func cacheAt(t testing.TB, path string, options cache.Options) *cache.Cache {
 	return c
 }
 
-func remember(t testing.TB, c *cache.Cache, request, command string, seen ...string) bool {
+func remember(t testing.TB, c *cache.Cache, request, command string) bool {
 	t.Helper()
-	kept, err := c.Remember(t.Context(), cache.Answer{Request: request, Command: command, Seen: seen}, here)
+	kept, err := c.Remember(t.Context(), cache.Answer{Request: request, Command: command}, here)
 	check(t, err)
 	return kept
 }

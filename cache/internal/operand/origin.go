@@ -77,7 +77,7 @@ func (c call) specific(word string) bool {
 
 func (c call) isFile(word string) bool {
 	if among(takeFiles, c.program) {
-		return strings.ContainsFunc(word, unicode.IsLetter) && !(c.program == "chmod" && strings.ContainsAny(word, "+="))
+		return strings.ContainsFunc(word, unicode.IsLetter) && (c.program != "chmod" || !strings.ContainsAny(word, "+="))
 	}
 	isScript := among("sed awk jq tr date printf echo", c.program) && len(c.operands) > 0 && word == c.operands[0]
 	return IsPath(word) && !isScript && !strings.Contains(word, "://") && !among("ping dig host nslookup curl wget ssh whois traceroute", c.program)

@@ -67,7 +67,8 @@ func (c *comparison) excuses(onlyA, onlyB []int) bool {
 		thingB, labelB = thingB || t.class == thing, labelB || t.class == thing && labelsName(c.b, j)
 	}
 	// Either label could go, but "the build file" is not "the build folder".
-	return !(labelA && thingB || labelB && thingA)
+	relabelled := labelA && thingB || labelB && thingA
+	return !relabelled
 }
 
 // sameUse reports whether a term plays the same part in both requests.
@@ -167,16 +168,24 @@ func (c *comparison) sameRelation(p, q pair) bool {
 	case pa.class == joint || qa.class == joint:
 		return false
 	case pa.class != qa.class:
-		// With two values, a word that moves may now describe the other one.
-		value := pa.class == number || qa.class == number || pa.class == name || qa.class == name
-		describes := (pa.class == quality || qa.class == quality) && !(pa.is("containing") && qa.role == "in" || qa.is("containing") && pa.role == "in")
-		return !(value && describes && c.count(name) > 1 || c.count(number) > 1 && (pa.class == number || qa.class == number) && pa.class != name && qa.class != name)
+		return !c.mayReattach(pa, qa)
 	case pa.class == name:
 		// A name may move only if a preposition keeps the two apart.
 		pinned := pa.role != "" && pa.role == pb.role || qa.role != "" && qa.role == qb.role || has(c.shared, "search")
 		return pinned && pa.role != qa.role && pb.role != qb.role
 	}
 	return false
+}
+
+// mayReattach reports whether, with two values in a request, exchanging these
+// terms could make one of them describe the other value.
+func (c *comparison) mayReattach(p, q term) bool {
+	either := func(class class) bool { return p.class == class || q.class == class }
+	searches := p.is("containing") && q.role == "in" || q.is("containing") && p.role == "in"
+	if either(quality) && (either(name) || either(number)) && !searches && c.count(name) > 1 {
+		return true
+	}
+	return either(number) && !either(name) && c.count(number) > 1
 }
 
 // isTool reports whether a term names the program to use, which may be said anywhere.

@@ -76,7 +76,8 @@ func settleRole(terms []term, i int) {
 	case t.role == "of" && !has(terms, makes):
 		t.role = "in"
 	case t.role == "for" && t.class == number && !has(terms, "show"): // "for 5 minutes" is not "in 5 minutes"
-	case t.role == "for" && !has(terms, "search replace "+makes) && !(t.class == name && !strings.ContainsAny(t.key, "./") && has(terms, "file folder cwd")):
+	case t.role == "for" && t.class == name && !strings.ContainsAny(t.key, "./") && has(terms, "file folder cwd"): // what to look for
+	case t.role == "for" && !has(terms, "search replace "+makes):
 		t.role = "in"
 	case t.role == "from" && !moves && (t.class == name && looksLikeFile(t.key) || has(terms[:i+1], "last")):
 		t.role = "in"

@@ -111,7 +111,7 @@ func (k nameKind) accepts(value string, literal bool) bool {
 	}
 	switch k {
 	case password:
-		return len(value) >= 3 && !(strings.Contains(value, " ") && isProse(value))
+		return len(value) >= 3 && (!strings.Contains(value, " ") || !isProse(value))
 	case credential:
 		if strings.Contains(value, "://") || strings.HasPrefix(value, "arn:") || strings.Contains(value, " ") && isProse(value) {
 			return false

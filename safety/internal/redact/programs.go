@@ -24,7 +24,7 @@ const (
 	ldap
 	zip
 	sqlcmd
-	mosquitto
+	mqtt
 	keygen
 	openssl
 	lftp
@@ -47,27 +47,27 @@ const (
 )
 
 var programs = [programKinds]program{
-	mysql:     {attached: "-p"},
-	sshpass:   {flags: "-p"},
-	dashP:     {flags: "-p"},
-	registry:  {after: "login", flags: "-p"},
-	redis:     {flags: "-a AUTH auth"},
-	curl:      {pairs: "-u --user -U --proxy-user -su -sSu"},
-	httpie:    {pairs: "-a --auth"},
-	samba:     {pairs: "-U --user", divider: "%"},
-	ldap:      {flags: "-w"},
-	zip:       {flags: "-P"},
-	sqlcmd:    {flags: "-P"},
-	mosquitto: {flags: "-P"},
-	keygen:    {flags: "-N -P"},
-	openssl:   {flags: "-k -K"},
-	lftp:      {pairs: "-u", divider: ","},
-	htpasswd:  {position: -1},
-	rabbitmq:  {after: "add_user change_password authenticate_user", position: 2},
-	wpa:       {position: 2},
-	keychain:  {after: "add-generic-password add-internet-password unlock-keychain", flags: "-w -p"},
-	vault:     {after: "login", position: 1},
-	snmp:      {flags: "-A -X -c"},
+	mysql:    {attached: "-p"},
+	sshpass:  {flags: "-p"},
+	dashP:    {flags: "-p"},
+	registry: {after: "login", flags: "-p"},
+	redis:    {flags: "-a AUTH auth"},
+	curl:     {pairs: "-u --user -U --proxy-user -su -sSu"},
+	httpie:   {pairs: "-a --auth"},
+	samba:    {pairs: "-U --user", divider: "%"},
+	ldap:     {flags: "-w"},
+	zip:      {flags: "-P"},
+	sqlcmd:   {flags: "-P"},
+	mqtt:     {flags: "-P"},
+	keygen:   {flags: "-N -P"},
+	openssl:  {flags: "-k -K"},
+	lftp:     {pairs: "-u", divider: ","},
+	htpasswd: {position: -1},
+	rabbitmq: {after: "add_user change_password authenticate_user", position: 2},
+	wpa:      {position: 2},
+	keychain: {after: "add-generic-password add-internet-password unlock-keychain", flags: "-w -p"},
+	vault:    {after: "login", position: 1},
+	snmp:     {flags: "-A -X -c"},
 
 	secretStore:  {after: "secret secretsmanager", flags: "-b --body --value --secret-string"},
 	secureString: {position: 1},
@@ -104,8 +104,8 @@ func programKind(name string) (int, bool) {
 		return zip, true
 	case "sqlcmd", "bcp", "osql", "ipmitool":
 		return sqlcmd, true
-	case "mosquitto_pub", "mosquitto_sub":
-		return mosquitto, true
+	case "mosquitto_pub", "mosquitto_sub": //nolint:misspell // the programs are spelled so
+		return mqtt, true
 	case "ssh-keygen":
 		return keygen, true
 	case "openssl":

@@ -148,7 +148,7 @@ func (s *scanner) jwt(start int) {
 // discord hides a bot token: an encoded user ID, a time and a signature.
 func (s *scanner) discord(start, end int) {
 	text := s.text
-	if n := end - start; n < 24 || n > 28 || !strings.Contains("MNO", text[start:start+1]) || at(text, end) != '.' || at(text, end+7) != '.' {
+	if n := end - start; n < 24 || n > 28 || text[start] < 'M' || text[start] > 'O' || at(text, end) != '.' || at(text, end+7) != '.' {
 		return
 	}
 	if stop := skip(text, end+8, isWord); stop-end-8 >= 27 && random(text[start:stop]) {
