@@ -1,72 +1,211 @@
 package interpreter
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
-	"os/exec"
+	"os"
+	"strings"
+	"sync"
+	"time"
 
 	"github.com/nlsh-project/nlsh/internal/host"
+	"github.com/nlsh-project/nlsh/interpreter/internal/capture"
+	"github.com/nlsh-project/nlsh/interpreter/internal/session"
 )
 
-// Shell runs commands. This first form starts one process for each.
+// maxCommandBytes bounds Command.Text, which a shell reads a byte at a time.
+const maxCommandBytes = 1 << 20
+
+var errClosed = errors.New("the shell is closed")
+
+// Shell is one persistent bash or zsh. It is safe for concurrent use: commands
+// take turns.
 type Shell struct {
 	options Options
+	machine machine
+	stdin   *os.File
+	scope   *liveScope
+	turn    chan struct{} // holds a token during Run
 	ready   chan struct{}
+
+	mu       sync.Mutex
+	session  *session.Session
+	launched time.Time
+	skipsRC  bool
+	lost     bool             // a shell has died, and no Result has said so yet
+	reported *session.Session // one whose end the caller knows of
+	err      error
 }
 
-// Start returns a Shell.
-func Start(options Options) (*Shell, error) {
-	s := &Shell{options: options, ready: make(chan struct{})}
-	close(s.ready)
+// Start starts a shell and returns at once, while the rc file is still running.
+// What that prints goes to Options.Stdout, and SendKeys can answer it.
+func Start(options Options) (*Shell, error) { return start(options, local(options.Env)) }
+
+func start(options Options, on machine) (*Shell, error) {
+	options.Program = cmp.Or(options.Program, "bash")
+	options.Columns, options.Rows = cmp.Or(options.Columns, 80), cmp.Or(options.Rows, 24)
+	options.CaptureBytes = cmp.Or(options.CaptureBytes, 16<<10)
+	options.Stdout, options.Stderr = orElse(options.Stdout, io.Discard), orElse(options.Stderr, io.Discard)
+	s := &Shell{options: options, machine: on, turn: make(chan struct{}, 1), ready: make(chan struct{})}
+	s.scope = &liveScope{shell: s}
+
+	place, err := on.firstPlace(options.Dir)
+	if err != nil {
+		return nil, err
+	}
+	if !options.Interactive {
+		if s.stdin, err = asFile(options.Stdin); err != nil {
+			return nil, err
+		}
+	}
+	if err := s.launch(place); err != nil {
+		s.releaseStdin()
+		return nil, err
+	}
+	go func() {
+		defer close(s.ready)
+		_, _ = s.await(context.Background()) // Err has the reason
+	}()
 	return s, nil
 }
 
-// Ready is closed once the shell can take a command.
+func orElse(writer, fallback io.Writer) io.Writer {
+	if writer == nil {
+		return fallback
+	}
+	return writer
+}
+
+// Ready is closed once the shell can take its first command, or has failed to
+// start. Run waits for it by itself.
 func (s *Shell) Ready() <-chan struct{} { return s.ready }
 
-// Run runs a command and waits for it.
+// Err says why the shell can take no command: it is closed, it is too old, or
+// it ends as soon as it starts. Run returns the same error.
+func (s *Shell) Err() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.err
+}
+
+// Run runs a command and waits for it. A command that fails is not an error.
+//
+// When ctx ends, the command gets Ctrl-C, then SIGTERM and SIGKILL, and after
+// four seconds at most the shell is restarted. Run then returns a Result that is
+// Interrupted, or the context's error if the command had not begun.
 func (s *Shell) Run(ctx context.Context, command Command) (Result, error) {
-	var output bytes.Buffer
-	cmd := exec.CommandContext(ctx, cmp.Or(s.options.Program, "bash"), "-c", command.Text)
-	cmd.Dir, cmd.Env, cmd.Stdin = s.options.Dir, s.options.Env, s.options.Stdin
-	cmd.Stdout = io.MultiWriter(cmp.Or(command.Stdout, s.options.Stdout, io.Discard), &output)
-	cmd.Stderr = cmp.Or(command.Stderr, s.options.Stderr, s.options.Stdout)
-	var exit *exec.ExitError
-	if err := cmd.Run(); err != nil && !errors.As(err, &exit) {
+	if len(command.Text) > maxCommandBytes {
+		return Result{}, fmt.Errorf("the command is %d bytes long and the limit is %d: save it as a script and run that", len(command.Text), maxCommandBytes)
+	}
+	if strings.Contains(command.Text, "\x00") {
+		return Result{}, errors.New("the command has a NUL byte, which a shell cannot take: remove it")
+	}
+	select {
+	case s.turn <- struct{}{}:
+		defer func() { <-s.turn }()
+	case <-ctx.Done():
+		return Result{}, ctx.Err()
+	}
+
+	output := capture.New(s.options.CaptureBytes)
+	ran, err := s.deliver(ctx, session.Command{
+		Text: command.Text, Typed: command.Typed, Private: command.Private, NoPager: command.NoPager, Capture: output,
+		Stdout: orElse(command.Stdout, s.options.Stdout), Stderr: orElse(command.Stderr, s.options.Stderr),
+	})
+	if err != nil {
 		return Result{}, err
 	}
-	return Result{Text: command.Text, Status: cmd.ProcessState.ExitCode(), Output: output.String()}, nil
+	if ran.Fatal && s.options.Interactive {
+		// The caller still passes keys on, and the new shell's rc file may want some.
+		_, _ = s.await(ctx)
+	}
+	result := Result{Text: ran.Text, Status: ran.Status, Interrupted: ran.Interrupted, Unfinished: output.Unfinished()}
+	if !command.Private {
+		result.Output = output.String()
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	result.Restarted, s.lost = ran.Fatal || s.lost, false
+	if ran.Fatal {
+		s.reported = s.session
+	}
+	return result, nil
 }
 
-// SendKeys passes keys to the running command.
-func (s *Shell) SendKeys([]byte) {}
+// deliver runs a command, in a new shell if the last one died before it began.
+func (s *Shell) deliver(ctx context.Context, command session.Command) (session.Result, error) {
+	for retried := false; ; retried = true {
+		live, err := s.await(ctx)
+		if err != nil {
+			return session.Result{}, err
+		}
+		if command.Typed && s.options.Interactive {
+			command.Behind = s.scope.behind(command.Text)
+		}
+		result, err := live.Run(ctx, command)
+		if !errors.Is(err, session.ErrEnded) || retried {
+			return result, err
+		}
+	}
+}
 
-// TypeAhead takes the keys that no program consumed.
-func (s *Shell) TypeAhead() []byte { return nil }
+// SendKeys passes keys to the running command or rc file of an Interactive
+// shell. It does not wait. Keys that find neither are kept for TypeAhead.
+func (s *Shell) SendKeys(keys []byte) { s.latest().SendKeys(keys) }
+
+// TypeAhead takes the keys that no program consumed, with Enter as "\r". The
+// shell never runs them.
+func (s *Shell) TypeAhead() []byte { return s.latest().TypeAhead() }
 
 // Resize sets the terminal's size.
-func (s *Shell) Resize(_, _ int) {}
-
-// Restart ends a stuck shell.
-func (s *Shell) Restart() {}
-
-// Close ends the shell.
-func (s *Shell) Close() error { return nil }
-
-// Scope is the shell's view of the machine.
-func (s *Shell) Scope() host.Scope {
-	scope := host.Process()
-	scope.Folder = cmp.Or(s.options.Dir, scope.Folder)
-	return scope
+func (s *Shell) Resize(columns, rows int) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.options.Interactive && columns > 0 && rows > 0 {
+		s.options.Columns, s.options.Rows = columns, rows
+		s.session.Resize(columns, rows)
+	}
 }
 
-// Complete finishes the word before the cursor, a byte offset in line.
-func (s *Shell) Complete(_ context.Context, _ string, cursor int) (Completions, error) {
-	return Completions{Start: cursor}, nil
+// Restart ends a stuck shell with its command, whose Run returns as Restarted. A
+// new shell takes over, without the rc file if that is where it was stuck.
+func (s *Shell) Restart() {
+	stuck := s.latest()
+	s.mu.Lock()
+	s.reported = stuck
+	s.mu.Unlock()
+	stuck.Kill()
+	_, _ = s.current() // Err has the reason
 }
 
-// Prompt is the user's own prompt.
-func (s *Shell) Prompt(context.Context) (string, error) { return "$ ", nil }
+// Close ends the shell. An Interactive one hangs up on its jobs, as when its
+// window is closed. Over pipes they carry on, as they do after a script.
+func (s *Shell) Close() error {
+	s.mu.Lock()
+	s.err = errClosed
+	s.mu.Unlock()
+	s.latest().Close()
+	s.releaseStdin()
+	return nil
+}
+
+// Scope is the shell's view of the machine, which follows it from command to
+// command. The folder, HOME and PATH are always at hand. Anything else is asked
+// of the shell when first wanted after a command. While a command runs, or a
+// slow rc file, the answer is the last one known.
+func (s *Shell) Scope() host.Scope { return s.scope }
+
+// Prompt is the user's own prompt, expanded now, with its colours.
+func (s *Shell) Prompt(ctx context.Context) (string, error) {
+	if !s.options.Interactive {
+		return "", errors.New("only an interactive shell has a prompt")
+	}
+	live, err := s.await(ctx)
+	if err != nil {
+		return "", err
+	}
+	return live.Prompt(ctx)
+}

@@ -1,0 +1,203 @@
+package session
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"path"
+	"strconv"
+	"strings"
+
+	"github.com/nlsh-project/nlsh/internal/host"
+	"github.com/nlsh-project/nlsh/interpreter/internal/frame"
+)
+
+// The streams of a shell. A terminal has only the first.
+const (
+	stdout = iota
+	stderr
+)
+
+// The kinds of frame.
+const (
+	commandStarts = 'C'
+	commandDone   = 'D'
+	stderrDone    = 'E'
+	gateListens   = 'T'
+	hideOutput    = 'H'
+	piece         = 'P'
+	fieldEnds     = 'F'
+	messageEnds   = 'M'
+)
+
+func (s *Session) receive(f frame.Frame) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	switch f.Kind {
+	case hideOutput:
+		s.hidden = true
+		return
+	case commandStarts:
+		s.started()
+	case commandDone:
+		s.finished(f.Payload)
+	case stderrDone:
+		s.ends[stderr]++
+	case gateListens:
+		if s.phase != running && (f.Payload == s.lastID() || !s.config.Interactive && s.phase == syncing) {
+			s.listening()
+		}
+	case piece, fieldEnds, messageEnds:
+		if !s.assemble(f) {
+			return
+		}
+	}
+	s.announce()
+}
+
+func (s *Session) started() {
+	if s.job == nil || s.phase != asked {
+		return
+	}
+	s.phase, s.hidden, s.job.started = running, false, true
+	s.releaseKeys()
+}
+
+// finished takes a D frame. On a terminal the shell repeats it until it is
+// answered, and sends another whenever a signal throws it out of the gate.
+func (s *Session) finished(payload string) {
+	status, lastJob, _ := strings.Cut(payload, ";")
+	if s.phase == running {
+		s.job.status, _ = strconv.Atoi(status)
+	}
+	if s.phase == running || s.phase == starting {
+		s.epoch++
+		s.ends[stdout]++
+	}
+	s.phase, s.hidden = syncing, false
+	delete(s.drafts, "place") // Ctrl-C may have torn it
+	switch {
+	case !s.config.Interactive:
+		s.hasJobs = lastJob != "" && lastJob != "0"
+	case s.keys.sent:
+		s.send("!")
+	default:
+		s.send(".")
+	}
+}
+
+func (s *Session) listening() {
+	s.phase = idle
+	s.keys.settle()
+	if !s.wasReady {
+		s.wasReady = true
+		close(s.ready)
+	}
+}
+
+// assemble adds a frame to its message, and reports whether that is now whole.
+func (s *Session) assemble(f frame.Frame) bool {
+	topic, text, _ := strings.Cut(f.Payload, ";")
+	draft := s.drafts[topic]
+	if draft == nil {
+		draft = &message{}
+		s.drafts[topic] = draft
+	}
+	draft.field.WriteString(text)
+	if f.Kind != piece {
+		draft.fields = append(draft.fields, draft.field.String())
+		draft.field.Reset()
+	}
+	if f.Kind != messageEnds {
+		return false
+	}
+	delete(s.drafts, topic)
+	s.deliver(topic, draft.fields)
+	return true
+}
+
+// message is a list of fields that is still arriving.
+type message struct {
+	fields []string
+	field  strings.Builder
+}
+
+func (s *Session) deliver(topic string, fields []string) {
+	switch topic {
+	case "shell":
+		s.dialect, s.loaded = host.Dialect(fields[0]), false
+	case "old":
+		s.refusal = fmt.Errorf("bash %s is too old, as nlsh needs version 4 or later: set NLSH_SHELL=zsh, or install a newer bash", fields[0])
+	case "place":
+		if len(fields) != 3 {
+			return
+		}
+		if path.IsAbs(fields[0]) {
+			s.place.Dir = fields[0]
+		}
+		s.place.Home, s.place.Path = fields[1], fields[2]
+	case "keys":
+		s.keys.unread = append(s.keys.unread, fields[0]...)
+	case "text":
+		if s.job != nil {
+			s.job.text = fields[0]
+		}
+	default:
+		if _, wanted := s.answers[topic]; wanted {
+			s.answers[topic] = fields
+		}
+	}
+}
+
+// write sends output to whoever it belongs to.
+func (s *Session) write(stream int, text []byte) {
+	s.mu.Lock()
+	if s.phase == syncing && s.config.Interactive {
+		text = s.withoutEcho(text)
+	}
+	job, outside := s.owner(stream)
+	if job != nil {
+		s.writing.Lock() // taken first, so that Run cannot return during the write
+		s.mu.Unlock()
+		job.write(stream, text)
+		s.writing.Unlock()
+		return
+	}
+	s.mu.Unlock()
+	if len(text) > 0 {
+		s.writing.Lock()
+		defer s.writing.Unlock()
+		_, _ = outside.Write(text) // there is no caller to tell
+	}
+}
+
+// owner is the job that a stream belongs to, or else where it goes.
+func (s *Session) owner(stream int) (*job, io.Writer) {
+	job := s.job
+	switch {
+	case s.hidden:
+		return nil, io.Discard
+	case s.config.Interactive && job != nil && job.started && !s.over(job):
+		return job, nil
+	case !s.config.Interactive && job != nil && job.sent && s.ends[stream] < job.end:
+		return job, nil
+	case stream == stderr:
+		return nil, s.config.Stderr
+	case s.config.Interactive && s.wasReady:
+		return nil, s.config.Idle
+	}
+	return nil, s.config.Stdout
+}
+
+// withoutEcho removes our answers to D from text. The terminal echoes one that
+// arrives between two of bash's reads.
+func (s *Session) withoutEcho(text []byte) []byte {
+	for {
+		before, rest, found := bytes.Cut(text, []byte(s.nonce))
+		if !found {
+			return text
+		}
+		_, after, _ := bytes.Cut(rest, []byte("^^"))
+		text = append(before[:len(before):len(before)], after...)
+	}
+}

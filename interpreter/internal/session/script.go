@@ -1,0 +1,86 @@
+package session
+
+import (
+	"embed"
+	"fmt"
+	"strings"
+
+	"github.com/nlsh-project/nlsh/internal/host"
+)
+
+//go:embed scripts
+var scripts embed.FS
+
+func script(names ...string) string {
+	var text strings.Builder
+	for _, name := range names {
+		data, err := scripts.ReadFile("scripts/" + name)
+		if err != nil {
+			panic(err) // the names are constants
+		}
+		text.Write(data)
+	}
+	return text.String()
+}
+
+// The loops that run commands over pipes. Each is one line, so that errors give
+// the line numbers that sh -c would. The outer loop outlasts a stray break.
+const (
+	pipesGate = `while :; do while { eval "$_nlsh_saving"; _nlsh_gate >&$_nlsh_out 2>/dev/null || exit 0; }; do `
+	bashLoop  = `eval "$_NLSH_SCRIPT"; ` + pipesGate + `eval -- "$_nlsh_line" 60<&- 61>&- 62>&-; done; done`
+	zshLoop   = `eval "$_NLSH_SCRIPT"; ` + pipesGate + `{ eval "$_nlsh_line" } always { TRY_BLOCK_INTERRUPT=0 TRY_BLOCK_ERROR=0 }; done; done`
+)
+
+// bootstrap returns the arguments that start a shell, and the script that it
+// expects in $_NLSH_SCRIPT. The last argument is to be the shell's name.
+func bootstrap(dialect host.Dialect, interactive bool) (args []string, text string) {
+	switch {
+	case dialect == host.Zsh && interactive:
+		return []string{"-f", "-c", script("launch.zsh")},
+			underZshOptions(script("common.sh", "scope.zsh", "terminal.zsh")) + script("hooks.zsh")
+	case dialect == host.Zsh:
+		return []string{"-f", "-c", zshLoop},
+			underZshOptions(script("common.sh", "scope.zsh", "eval.sh", "pipes.sh")) + script("pipes.zsh")
+	case interactive:
+		return []string{"--norc", "--posix", "-c", script("launch.bash")},
+			script("version.bash", "common.sh", "scope.bash", "eval.sh", "terminal.bash")
+	default:
+		return []string{"--norc", "-c", bashLoop},
+			script("version.bash", "common.sh", "scope.bash", "eval.sh", "pipes.sh", "pipes.bash")
+	}
+}
+
+// underZshOptions makes the functions in text run with zsh's default options,
+// whatever the user has set.
+func underZshOptions(text string) string {
+	return "emulate zsh -c " + quote(text) + "\n"
+}
+
+// define is a request that loads more functions, untouched by the user's aliases.
+func define(dialect host.Dialect, text string) string {
+	if dialect == host.Zsh {
+		return "emulate zsh -o no_aliases -c " + quote(text)
+	}
+	return "builtin shopt -u expand_aliases; builtin eval " + quote(text) + "; builtin shopt -s expand_aliases"
+}
+
+// call is a request to run one of the scripts' functions.
+func call(function string, args ...string) string {
+	for _, arg := range args {
+		function += " " + quote(arg)
+	}
+	return function
+}
+
+// quote writes text as one word of printable ASCII, which no terminal alters.
+func quote(text string) string {
+	word := append(make([]byte, 0, len(text)+8), "$'"...)
+	for _, c := range []byte(text) {
+		if c < ' ' || c > '~' || c == '\'' || c == '\\' || c == '!' {
+			word = fmt.Appendf(word, `\x%02x`, c)
+		} else {
+			word = append(word, c)
+		}
+	}
+	return string(append(word, '\''))
+}

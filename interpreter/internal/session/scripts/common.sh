@@ -1,0 +1,66 @@
+# What bash and zsh share, on a terminal and over pipes. Frames go to stdout.
+# Every name starts with _nlsh_, so that none hides one of the user's.
+
+_nlsh_nonce=$_NLSH_NONCE _nlsh_rc=$_NLSH_RC _nlsh_told= _nlsh_status=0
+_nlsh_pagers=()
+unset _NLSH_NONCE _NLSH_RC _NLSH_SCRIPT
+
+_nlsh_frame() { builtin printf '\033]7777;%s;%s\a' "$_nlsh_nonce" "$1"; }
+
+_nlsh_return() { return "$1"; }
+
+# _nlsh_say TOPIC FIELD... sends a message, in pieces that each fit one write.
+_nlsh_say() {
+	local LC_ALL=C _nlsh_topic=$1 _nlsh_at _nlsh_kind _nlsh_piece _nlsh_field
+	shift
+	while (($#)); do
+		_nlsh_field=$1 _nlsh_at=0 _nlsh_kind=P
+		shift
+		while [[ $_nlsh_kind == P ]]; do
+			_nlsh_piece=${_nlsh_field:$_nlsh_at:320}
+			_nlsh_at=$((_nlsh_at + 320))
+			if ((${#_nlsh_piece} < 320)); then
+				if (($#)); then _nlsh_kind=F; else _nlsh_kind=M; fi
+			fi
+			if [[ $_nlsh_piece == *[%[:cntrl:]]* ]]; then
+				_nlsh_piece=${_nlsh_piece//\%/%25}
+				_nlsh_piece=${_nlsh_piece//$'\n'/%0A}
+				_nlsh_piece=${_nlsh_piece//$'\r'/%0D}
+				_nlsh_piece=${_nlsh_piece//$'\t'/%09}
+				_nlsh_piece=${_nlsh_piece//$'\a'/%07}
+				_nlsh_piece=${_nlsh_piece//$'\e'/%1B}
+			fi
+			_nlsh_frame "$_nlsh_kind$_nlsh_topic;$_nlsh_piece"
+		done
+	done
+}
+
+# _nlsh_place [again] reports what is needed at every prompt, if it has changed.
+_nlsh_place() {
+	[[ $# == 0 && $_nlsh_told == "${PWD-}:${HOME-}:${PATH-}" ]] && return
+	_nlsh_say place "${PWD-}" "${HOME-}" "${PATH-}"
+	_nlsh_told=${PWD-}:${HOME-}:${PATH-}
+}
+
+# _nlsh_stop_pagers NAME... points pager variables at cat for one command.
+_nlsh_stop_pagers() {
+	local _nlsh_name
+	for _nlsh_name; do
+		_nlsh_remember "$_nlsh_name" && export "$_nlsh_name=cat"
+	done
+}
+
+# _nlsh_restore_pagers puts them back, but for those that the command changed.
+_nlsh_restore_pagers() {
+	((${#_nlsh_pagers[@]})) || return 0
+	set -- "${_nlsh_pagers[@]}"
+	while (($#)); do
+		if builtin eval "[[ \${$1-} == cat ]]"; then
+			unset "$1"
+			[[ $2 == unset ]] || builtin eval "$1=\$3"
+			[[ $2 == exported ]] && export "$1"
+		fi
+		shift 3
+	done
+	_nlsh_pagers=()
+}

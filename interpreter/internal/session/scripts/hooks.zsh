@@ -1,0 +1,76 @@
+# These run under the user's own options, because they change some for good.
+
+_nlsh_changed=()
+
+_nlsh_restore_options() {
+	((${#_nlsh_changed[@]} == 0)) || builtin setopt "${_nlsh_changed[@]}"
+	_nlsh_changed=()
+}
+
+# _nlsh_for_this_line OPTION... sets options until the line has been parsed.
+_nlsh_for_this_line() {
+	local _nlsh_name
+	for _nlsh_name in "$@"; do
+		[[ -o $_nlsh_name ]] && continue
+		builtin setopt "$_nlsh_name"
+		[[ $_nlsh_name == no_* ]] && _nlsh_changed+=("${_nlsh_name#no_}") || _nlsh_changed+=("no_$_nlsh_name")
+	done
+}
+
+_nlsh_precmd() {
+	{
+		_nlsh_restore_options
+		builtin setopt zle
+		_nlsh_hush || :
+	} 2>/dev/null
+}
+
+_nlsh_preexec() {
+	{
+		_nlsh_restore_options
+		_nlsh_unhush || :
+		POSTEDIT=
+		[[ $_nlsh_manner != *expand* ]] || _nlsh_say text "${1:-$3}" >|"$TTY" || :
+	} 2>/dev/null
+}
+
+_nlsh_line_init() {
+	{
+		builtin set -- "$?"
+		builtin setopt local_traps
+		builtin trap '' INT
+		[[ -z ${_nlsh_inside-} ]] || return 0 # a plugin has wrapped us, and we it
+		local _nlsh_inside=1 _nlsh_prompting=no_prompt_subst
+		[[ $CONTEXT != start ]] || _nlsh_frame H >|"$TTY"
+		builtin zle -l _nlsh_users_line_init && { builtin zle _nlsh_users_line_init -Nw >/dev/null || :; }
+		[[ $CONTEXT == start || $CONTEXT == cont ]] || return 0 # vared or select
+		[[ -o prompt_subst ]] && _nlsh_prompting=prompt_subst
+		if ! _nlsh_gate "$1" <>"$TTY" >&0; then
+			builtin zle .send-break
+			return 0
+		fi
+		# A job's notice would make zle print POSTEDIT, and nlsh marks unfinished lines.
+		builtin setopt no_notify no_prompt_sp no_prompt_cr
+		if [[ $_nlsh_manner == *expand* ]]; then
+			_nlsh_for_this_line no_hist_verify
+		elif [[ $_nlsh_manner != *typed* ]]; then
+			_nlsh_for_this_line no_bang_hist no_correct no_correct_all interactive_comments
+		fi
+		builtin zle .accept-line
+	} 2>/dev/null
+}
+
+# This is being read as .zshenv, from a folder made for the purpose. zsh goes on
+# to the user's own files, and the hook is added again once they have been read.
+command -p rm -rf -- "$ZDOTDIR"
+if [[ -n $_NLSH_ZDOTDIR ]]; then ZDOTDIR=${_NLSH_ZDOTDIR#=}; else unset ZDOTDIR; fi
+unset _NLSH_ZDOTDIR
+_nlsh_frame 'Mshell;zsh'
+setopt no_prompt_sp no_prompt_cr
+precmd_functions+=(_nlsh_precmd)
+sched +0 _nlsh_precmd
+if [[ $_nlsh_rc == none ]]; then
+	unsetopt rcs
+elif [[ -r ${ZDOTDIR:-$HOME}/.zshenv ]]; then
+	source "${ZDOTDIR:-$HOME}/.zshenv"
+fi

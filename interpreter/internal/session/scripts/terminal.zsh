@@ -1,0 +1,120 @@
+# zsh on a terminal. The gate is the line editor's zle-line-init widget: it puts
+# the command in the buffer and accepts it, so the line runs as if it were typed.
+# The widget and the precmd hook each put the other back when it is removed.
+
+zmodload -F zsh/system b:sysread
+typeset -gA _nlsh_prompts _nlsh_options
+_nlsh_manner= _nlsh_incomplete=
+
+# _nlsh_hook keeps ours last before a prompt and first before a command.
+_nlsh_hook() {
+	precmd_functions=(${precmd_functions:#_nlsh_precmd} _nlsh_precmd)
+	preexec_functions=(_nlsh_preexec ${preexec_functions:#_nlsh_preexec})
+	zshaddhistory_functions=(${zshaddhistory_functions:#_nlsh_history} _nlsh_history)
+	unset HISTFILE
+}
+
+_nlsh_hush() {
+	local _nlsh_name
+	_nlsh_restore_pagers
+	_nlsh_hook
+	((${+functions[exec]})) && unfunction exec
+	if [[ ${widgets[zle-line-init]-} != user:_nlsh_line_init ]]; then
+		((${+widgets[zle-line-init]})) && zle -A zle-line-init _nlsh_users_line_init
+		zle -N zle-line-init _nlsh_line_init
+	fi
+	for _nlsh_name in PS1 PS2 RPS1 RPROMPT RPS2; do
+		[[ -n ${(P)_nlsh_name} ]] || continue
+		_nlsh_prompts[$_nlsh_name]=${(P)_nlsh_name}
+		typeset -g $_nlsh_name=
+	done
+	_nlsh_frame H >$TTY
+}
+
+_nlsh_unhush() {
+	local _nlsh_name
+	for _nlsh_name in ${(k)_nlsh_prompts}; do
+		typeset -g $_nlsh_name=$_nlsh_prompts[$_nlsh_name]
+	done
+	_nlsh_prompts=()
+}
+
+# 2 keeps a line in memory but out of the history file, and 1 out of both.
+_nlsh_history() {
+	{ [[ $_nlsh_manner == *private* ]] && return 1; return 2; } 2>/dev/null
+}
+
+# _nlsh_run FORM MANNER TEXT
+_nlsh_run() {
+	_nlsh_manner=$2 BUFFER=$3 _nlsh_accepted=1
+}
+
+# zle leaves the terminal in line mode until it has read the lines that wait,
+# and notices a new size only while it reads. This takes 10 ms.
+_nlsh_let_zle_read() {
+	while builtin read -k 1 -t 0 _nlsh_more; do _nlsh_heard+=$_nlsh_more; done
+}
+
+_nlsh_serve() {
+	local _nlsh_heard= _nlsh_more _nlsh_id= _nlsh_accepted= _nlsh_keys=
+	((PENDING)) && _nlsh_let_zle_read
+	_nlsh_place
+	while [[ -z $_nlsh_accepted ]]; do
+		if [[ $_nlsh_heard != *$'\x1e'* ]]; then
+			if [[ -n $_nlsh_id ]]; then
+				sysread _nlsh_more
+			else
+				_nlsh_frame D$_nlsh_status
+				sysread -t 0.25 _nlsh_more
+			fi
+			case $? in
+			0) _nlsh_heard+=$_nlsh_more ;;
+			4) _nlsh_let_zle_read ;;
+			*) [[ -t 0 ]] || builtin kill -HUP $$ ;;
+			esac
+			continue
+		fi
+		_nlsh_more=${${(@ps:\x1e:)_nlsh_heard}[1]}
+		_nlsh_heard=${_nlsh_heard:$((${#_nlsh_more} + 1))}
+		if [[ $_nlsh_more == *${_nlsh_nonce}[0-9](#c8)[.!] ]]; then
+			_nlsh_id=${_nlsh_more[-9,-2]}
+			if [[ $_nlsh_more == *! ]]; then
+				_nlsh_place again
+				_nlsh_say keys "$_nlsh_keys${_nlsh_more%%$_nlsh_nonce*}"
+				_nlsh_keys=
+			fi
+		elif [[ -n $_nlsh_id && $_nlsh_more == $_nlsh_nonce* ]]; then
+			_nlsh_id=${_nlsh_more:16:8}
+			builtin eval "${_nlsh_more:24}"
+		else
+			_nlsh_keys+=$_nlsh_more
+			continue
+		fi
+		[[ -n $_nlsh_accepted ]] || _nlsh_frame T$_nlsh_id
+	done
+	_nlsh_frame H
+	if [[ $_nlsh_manner == *resized* ]]; then _nlsh_let_zle_read; fi
+}
+
+_nlsh_gate() {
+	setopt extended_glob no_multibyte no_aliases
+	POSTEDIT=
+	if [[ $CONTEXT == cont ]]; then
+		print -r "zsh: the command is not complete: a quote, bracket or block is still open"
+		_nlsh_frame H
+		_nlsh_incomplete=1
+		return 1
+	fi
+	_nlsh_status=${_nlsh_incomplete:-$1} _nlsh_incomplete=
+	_nlsh_hook
+	_nlsh_serve
+	POSTEDIT=$'\e]7777;'$_nlsh_nonce$';C\a'
+}
+
+_nlsh_show_prompt() {
+	local _nlsh_prompt=${_nlsh_prompts[PS1]-$PS1}
+	setopt multibyte $_nlsh_prompting
+	_nlsh_return $_nlsh_status
+	_nlsh_prompt=${(%%)_nlsh_prompt}
+	_nlsh_say $_nlsh_id "$_nlsh_prompt"
+}

@@ -1,0 +1,199 @@
+package interpreter
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/nlsh-project/nlsh/internal/host"
+	"github.com/nlsh-project/nlsh/interpreter/internal/session"
+)
+
+const (
+	// rcPatience is how long after a shell's start a look-up waits for its rc file.
+	rcPatience = 2 * time.Second
+	// answerPatience bounds one look-up.
+	answerPatience = 10 * time.Second
+	// singleLookups is how many names are asked for one by one after a command.
+	// A pasted line needs one or two. Someone typing needs one for each key, and
+	// is better served by the list of all names.
+	singleLookups = 3
+)
+
+// moment identifies a stretch of time in which a shell's state stays the same.
+type moment struct {
+	session *session.Session
+	epoch   int
+}
+
+// known is an answer, and when it was given.
+type known[T any] struct {
+	value T
+	at    moment
+}
+
+type definedNames struct{ aliases, functions []string }
+
+// liveScope asks a Shell only what is wanted, and once for each command.
+type liveScope struct {
+	shell *Shell
+
+	mu          sync.Mutex
+	variables   map[string]*known[*string]
+	definitions map[string]*known[session.Definition]
+	names       known[definedNames]
+	environ     known[[]string]
+	lookups     known[int]
+}
+
+// refresh brings an answer up to date if the shell can be asked, and returns it.
+func refresh[T any](l *liveScope, answer *known[T], ask func(context.Context, *session.Session) (T, error)) T {
+	now, ready := l.now()
+	if ready && answer.at != now {
+		ctx, cancel := context.WithTimeout(context.Background(), answerPatience)
+		defer cancel()
+		if value, err := ask(ctx, now.session); err == nil {
+			*answer = known[T]{value, now}
+		}
+	}
+	return answer.value
+}
+
+func (l *liveScope) now() (now moment, ready bool) {
+	live, err := l.shell.current()
+	if err == nil && !live.State().Began {
+		l.shell.mu.Lock()
+		deadline := l.shell.launched.Add(rcPatience)
+		l.shell.mu.Unlock()
+		if !l.shell.options.Interactive {
+			deadline = time.Now().Add(answerPatience)
+		}
+		ctx, cancel := context.WithDeadline(context.Background(), deadline)
+		defer cancel()
+		live, err = l.shell.await(ctx)
+	}
+	return moment{live, live.State().Epoch}, err == nil
+}
+
+// entry finds or makes the place for an answer about a name.
+func entry[T any](answers *map[string]*known[T], name string, initial func() T) *known[T] {
+	const most = 4096 // every prefix of every first word ever typed comes here
+	if (*answers)[name] == nil {
+		if *answers == nil || len(*answers) >= most {
+			*answers = map[string]*known[T]{}
+		}
+		(*answers)[name] = &known[T]{value: initial()}
+	}
+	return (*answers)[name]
+}
+
+func present(value *string) (string, bool) {
+	if value == nil {
+		return "", false
+	}
+	return *value, true
+}
+
+func (l *liveScope) Host() host.Host       { return l.shell.machine.host }
+func (l *liveScope) Dialect() host.Dialect { return l.shell.latest().State().Dialect }
+func (l *liveScope) Dir() string           { return l.shell.latest().State().Place.Dir }
+
+func (l *liveScope) Var(name string) (string, bool) {
+	switch place := l.shell.latest().State().Place; {
+	case name == "HOME" && place.Home != "":
+		return place.Home, true
+	case name == "PATH" && place.Path != "":
+		return place.Path, true
+	case !syntax.ValidName(name):
+		return "", false
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	answer := entry(&l.variables, name, func() *string {
+		if value, set := host.Variables(l.shell.machine.environ)[name]; set {
+			return &value
+		}
+		return nil
+	})
+	return present(refresh(l, answer, func(ctx context.Context, live *session.Session) (*string, error) {
+		return live.Variable(ctx, name)
+	}))
+}
+
+func (l *liveScope) Environ() []string {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	environ := refresh(l, &l.environ, func(ctx context.Context, live *session.Session) ([]string, error) {
+		return live.Environ(ctx)
+	})
+	if environ == nil {
+		environ = l.shell.machine.environ
+	}
+	return slices.Sorted(slices.Values(environ))
+}
+
+func (l *liveScope) Alias(name string) (string, bool) { return present(l.definition(name).Alias) }
+
+func (l *liveScope) Function(name string) (string, bool) {
+	return present(l.definition(name).Function)
+}
+
+func (l *liveScope) Defined() (aliases, functions []string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	names := l.allNames()
+	return slices.Clone(names.aliases), slices.Clone(names.functions)
+}
+
+func (l *liveScope) allNames() definedNames {
+	return refresh(l, &l.names, func(ctx context.Context, live *session.Session) (definedNames, error) {
+		aliases, functions, err := live.Names(ctx)
+		slices.Sort(aliases)
+		slices.Sort(functions)
+		return definedNames{aliases, functions}, err
+	})
+}
+
+func (l *liveScope) definition(name string) session.Definition {
+	const longestName = 1024
+	if name == "" || len(name) > longestName || strings.ContainsAny(name, "\x00\n") {
+		return session.Definition{}
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	now, _ := l.now()
+	if l.lookups.at != now {
+		l.lookups = known[int]{at: now}
+	}
+	answer := entry(&l.definitions, name, func() (none session.Definition) { return none })
+	if answer.at != now && (l.names.at == now || l.lookups.value >= singleLookups) {
+		names := l.allNames()
+		_, isAlias := slices.BinarySearch(names.aliases, name)
+		_, isFunction := slices.BinarySearch(names.functions, name)
+		if l.names.at == now && !isAlias && !isFunction {
+			*answer = known[session.Definition]{at: now}
+		}
+	}
+	return refresh(l, answer, func(ctx context.Context, live *session.Session) (session.Definition, error) {
+		l.lookups.value++
+		return live.Definition(ctx, name)
+	})
+}
+
+// behind is the alias or function that a line of one word calls, such as reload.
+func (l *liveScope) behind(line string) string {
+	name := strings.TrimSpace(line)
+	if strings.ContainsAny(name, " \t/") {
+		return ""
+	}
+	definition := l.definition(name)
+	if definition.Alias != nil {
+		return *definition.Alias
+	}
+	source, _ := present(definition.Function)
+	return source
+}
