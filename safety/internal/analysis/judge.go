@@ -75,7 +75,8 @@ func (sh *shell) ordinary(a effect.Access, name string) (level effect.Level, ver
 		}
 		return effect.Medium, "changes the permissions or owner of"
 	case effect.Rename:
-		if _, globbed := sh.globs[name]; !globbed && sh.stat(name).exists && word.Known(a.To) && !sh.delicate(name) {
+		_, scratch := sh.disk[name] // written only to be moved over something
+		if !scratch && sh.globs[name] == "" && sh.stat(name).exists && word.Known(a.To) && !sh.delicate(name) {
 			return effect.Low, "moves"
 		}
 		return effect.Medium, "moves"

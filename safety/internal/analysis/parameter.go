@@ -59,7 +59,7 @@ func (sh *shell) elements(p *syntax.ParamExp) (values []string, list bool) {
 	default:
 		values, index = sh.lookup(name), 0
 		subscript, _ := p.Index.(*syntax.Word)
-		list = p.Index == nil && sh.zsh() && len(values) > 1 || subscript != nil && word.Among(subscript.Lit(), "@") || subscript != nil && subscript.Lit() == "*"
+		list = p.Index == nil && sh.zsh() && len(values) > 1 || subscript != nil && (subscript.Lit() == "@" || subscript.Lit() == "*")
 		// The scope shows only the first element of an array.
 		if _, assigned := sh.vars[name]; p.Index != nil && (!list || !assigned) {
 			sh.scan(p.Index)

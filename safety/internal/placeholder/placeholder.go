@@ -42,7 +42,7 @@ func Find(command string, exists func(name string) bool) (found []string) {
 			if assigns {
 				name = value
 			}
-			if at := strings.Index("/"+name+"/", "/path/to/"); at >= 0 && at <= 2 && !(searched && s.quoted) && !exists(name) {
+			if at := strings.Index("/"+name+"/", "/path/to/"); at >= 0 && at <= 2 && (!searched || !s.quoted) && !exists(name) {
 				add(name)
 				continue
 			}

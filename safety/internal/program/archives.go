@@ -96,13 +96,14 @@ func (c *call) compress() {
 			continue
 		}
 		made := name + suffix
-		if extension := path.Ext(name); c.has("-o") {
+		switch extension := path.Ext(name); {
+		case c.has("-o"):
 			made = c.value("-o")
-		} else if expands && word.Among(extension, ".tgz .tbz .tbz2 .txz .tzst") {
+		case expands && word.Among(extension, ".tgz .tbz .tbz2 .txz .tzst"):
 			made = strings.TrimSuffix(name, extension) + ".tar"
-		} else if expands && !strings.HasSuffix(name, suffix) {
+		case expands && !strings.HasSuffix(name, suffix):
 			made, name = name, name+suffix
-		} else if expands {
+		case expands:
 			made = strings.TrimSuffix(name, suffix)
 		}
 		if c.write(made); !keeps {

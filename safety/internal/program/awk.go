@@ -113,13 +113,13 @@ func awkTokens(source string) (tokens []string, complete bool) {
 			source = source[strings.IndexByte(source+"\n", '\n'):]
 			continue
 		case b == '"' || b == '/' && !endsValue(previous):
-			s := sedScript{rest: source[1:]}
+			s := scanner{rest: source[1:]}
 			if !s.delimited(b, b == '/') {
 				return tokens, false
 			}
 			n = len(source) - len(s.rest)
 		case isNameByte(b):
-			for n < len(source) && isNameByte(source[n]) && isDigit(b) == (isDigit(b) && isDigit(source[n])) {
+			for n < len(source) && isNameByte(source[n]) && (!isDigit(b) || isDigit(source[n])) {
 				n++
 			}
 		case len(source) > 1 && word.Among(source[:2], "|| && >> >= <= ++ --"):
@@ -135,7 +135,3 @@ func awkTokens(source string) (tokens []string, complete bool) {
 func endsValue(token string) bool {
 	return word.Among(token, ") ] ++ --") || token[0] == '"' || isNameByte(token[0]) && !word.Among(token, "print printf return case")
 }
-
-func isDigit(b byte) bool { return '0' <= b && b <= '9' }
-
-func isNameByte(b byte) bool { return b == '_' || isDigit(b) || 'a' <= b|0x20 && b|0x20 <= 'z' }

@@ -124,7 +124,10 @@ func (x *expression) execute(a *findAction) {
 	x.Each(a.files, func(name string) {
 		world := x.World
 		if inFolder {
-			world, name = x.In(path.Dir(name+strings.Repeat("/"+word.Some, strings.Count(path.Base(name), word.Every)))), "./"+path.Base(name)
+			world, name = x.In(path.Dir(name)), "./"+path.Base(name)
+			if word.Selection(name) {
+				world = world.In(word.Some)
+			}
 		}
 		world.Run(replaceAll(a.command, "{}", name), Start{})
 	})

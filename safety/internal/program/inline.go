@@ -147,7 +147,7 @@ func splitCode(code string) (names, literals []string) {
 		n := 1
 		switch b := code[0]; {
 		case b == '"' || b == '\'' || b == '`':
-			if s := (sedScript{rest: code[1:]}); s.delimited(b, false) {
+			if s := (scanner{rest: code[1:]}); s.delimited(b, false) {
 				n = len(code) - len(s.rest)
 				literals = append(literals, code[1:n-1])
 			}

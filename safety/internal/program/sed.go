@@ -20,7 +20,7 @@ func (c *call) sed() {
 		scripts, files = files[:1], files[1:]
 	}
 	if !c.has("--sandbox") {
-		s := sedScript{call: c, rest: strings.Join(scripts, "\n")}
+		s := sedScript{c, scanner{strings.Join(scripts, "\n")}}
 		if !s.scan() || word.Wild(strings.Join(scripts, "")) {
 			c.note(effect.Run.Because("has a script that cannot be proven to only print"))
 		}
@@ -48,58 +48,7 @@ func (c *call) editInPlace(files []string, suffix string) {
 // A sedScript is what is left of a script to scan for w, r and e.
 type sedScript struct {
 	*call
-	rest string
-}
-
-func (s *sedScript) skip(set string) { s.rest = strings.TrimLeft(s.rest, set) }
-
-func (s *sedScript) take() (b byte) {
-	if s.rest != "" {
-		b, s.rest = s.rest[0], s.rest[1:]
-	}
-	return b
-}
-
-// until takes the text before any of the given characters.
-func (s *sedScript) until(stops string) string {
-	end := strings.IndexAny(s.rest, stops)
-	if end < 0 {
-		end = len(s.rest)
-	}
-	text := s.rest[:end]
-	s.rest = s.rest[end:]
-	return strings.TrimSpace(text)
-}
-
-// delimited skips past the next delimiter, and reports whether there was one.
-func (s *sedScript) delimited(delimiter byte, isPattern bool) bool {
-	for s.rest != "" {
-		switch b := s.take(); {
-		case b == delimiter:
-			return true
-		case b == '\\':
-			s.take()
-		case b == '[' && isPattern:
-			s.rest = afterBracket(s.rest)
-		}
-	}
-	return false
-}
-
-// afterBracket skips the rest of a bracket expression.
-func afterBracket(text string) string {
-	rest := strings.TrimPrefix(strings.TrimPrefix(text, "^"), "]")
-	for rest != "" && rest[0] != ']' {
-		if _, after, closed := strings.Cut(rest, ":]"); strings.HasPrefix(rest, "[:") && closed {
-			rest = after
-		} else {
-			rest = rest[1:]
-		}
-	}
-	if rest == "" {
-		return text
-	}
-	return rest[1:]
+	scanner
 }
 
 // scan reports whether the whole script was understood.

@@ -100,7 +100,7 @@ func (c *call) ip() {
 		c.note(effect.Sudo)
 		c.Run(c.after(3), c.start)
 	} else if len(c.operands) > 1 && !word.Among(c.operands[1], "sh sho show l li lis list ls lst get help") && c.operands[0] != "monitor" &&
-		(c.operands[1] != "s" || strings.HasPrefix("link", c.operands[0])) { // s is show, but for a link it is set
+		(c.operands[1] != "s" || word.Among(c.operands[0], "l li lin link")) { // s is show, but for a link it is set
 		c.note(effect.Admin.Because("changes the network"))
 	}
 }

@@ -105,7 +105,7 @@ func (c *call) dirname() {
 		if word.Selection(name) {
 			c.print(word.Prefix(name) + word.Some)
 		} else {
-			c.print(path.Dir(strings.TrimSuffix(name, "/") + strings.Repeat("/", strings.Count("/", name))))
+			c.print(path.Dir(path.Clean(name)))
 		}
 	}
 }

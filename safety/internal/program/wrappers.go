@@ -46,8 +46,13 @@ func (c *call) session() {
 }
 
 func (c *call) shell() {
-	for len(c.operands) > 0 && (c.operands[0] == "-" || strings.HasPrefix(c.operands[0], "+")) {
-		c.operands = c.operands[1:]
+	if first := c.operand(0); c.dashes != 0 && len(first) > 1 && first[0] == '+' { // an option, turned off
+		at := slices.Index(c.args, first)
+		c.note(effect.Run.Because("starts a shell with its own settings"))
+		c.out = c.Run(slices.Concat([]string{c.name}, c.args[:at], []string{"-" + first[1:]}, c.args[at+1:]), c.start)
+		return
+	} else if c.dashes != 0 && first == "-" {
+		c.operands = c.after(1)
 	}
 	c.start.Zsh = c.name == "zsh"
 	if !word.Among(c.name, "sh bash zsh dash ash ksh mksh rbash") {
@@ -59,8 +64,7 @@ func (c *call) shell() {
 	switch {
 	case len(c.args) == 2 && c.args[0] == "-n" && !word.MayBeOption(c.args[1]): // only checks the syntax
 		c.read(c.args[1])
-	case c.has("-c") || slices.Contains(c.operands, "-c") && slices.ContainsFunc(c.args, func(arg string) bool { return strings.HasPrefix(arg, "+") }):
-		c.operands = c.after(slices.Index(c.operands, "-c") + 1)
+	case c.has("-c"):
 		c.start.Name, c.start.Args = c.operand(1), c.after(2)
 		c.out = c.Eval(c.operand(0), c.start)
 	case len(c.operands) == 0 || c.has("-s") || c.operands[0] == "/dev/stdin":
@@ -190,6 +194,9 @@ func (c *call) container() {
 		if word.Among(c.Abs(source), "/ /etc /root /home /var /usr /dev /proc /sys /boot *docker.sock") || c.Abs(source) == c.Home() {
 			c.note(effect.Sudo.Because("gives a container control of " + source))
 		}
+	}
+	if slices.ContainsFunc(c.values("-v --volume --mount"), func(mount string) bool { return !strings.HasSuffix(mount, "ro") }) {
+		c.note(effect.Change.Because("lets a container change files"))
 	}
 	command := c.after(1)
 	if entry := c.value("--entrypoint"); entry != "" {
