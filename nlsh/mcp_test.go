@@ -89,9 +89,14 @@ func TestServingMCP(t *testing.T) {
 	run("cat", `"text":"[exit 0]"`)
 	run("rm -r .nlsh-home", "Risk: high")
 	run("echo one >notes", "[exit 0]")
-	//SHELL
+	run("mkdir below && cd below", "[exit 0]")
+	run("pwd", `/below\n[exit 0]`)
+	run("echo two >../notes", "[exit 0]")
 	if err := requests.Close(); err != nil || replies.Scan() || server.Wait() != nil {
 		t.Fatalf("the end was %v, after %q", server.ProcessState, replies.Text())
 	}
-	//UNDO
+	said, err := nlsh("undo", "--yes").CombinedOutput()
+	if notes, _ := os.ReadFile(filepath.Join(home, "notes")); err != nil || string(notes) != "one\n" {
+		t.Errorf("after undo the file holds %q: %v\n%s", notes, err, said)
+	}
 }

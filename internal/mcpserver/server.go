@@ -52,7 +52,7 @@ func Serve(ctx context.Context, input io.Reader, output io.WriteCloser, options 
 	})
 	// The SDK waits for the calls in hand, and cancels them only when its input ends.
 	defer context.AfterFunc(ctx, func() { _ = messages.Close() })()
-	return newServer(options).Run(ctx, &mcp.IOTransport{Reader: messages, Writer: output})
+	return newServer(options).Run(ctx, &draining{Transport: &mcp.IOTransport{Reader: messages, Writer: output}})
 }
 
 func newServer(options Options) *mcp.Server {

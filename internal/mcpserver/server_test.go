@@ -219,7 +219,7 @@ func TestLocalTransfersAreCopies(t *testing.T) {
 	r := serve(t, setting{maxRisk: safety.Medium})
 	r.want("upload", arguments{"local_path": "notes", "remote_path": "-a $(touch b)"}, false, "[exit 0]")
 	r.want("download", arguments{"remote_path": "-a $(touch b)", "local_path": "back"}, false, "[exit 0]")
-	r.want("download", arguments{"remote_path": "missing", "local_path": "none"}, true, "[exit 1]")
+	r.want("download", arguments{"remote_path": "missing", "local_path": "none"}, true, "missing")
 	if !r.exists("back") || r.exists("b") {
 		t.Error("the names were not taken as they are")
 	}
