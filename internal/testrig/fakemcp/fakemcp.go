@@ -25,7 +25,7 @@ func New(label string) *mcp.Server {
 				return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: text}}}, nil, err
 			})
 	}
-	echo := func(_ context.Context, text string) (string, error) { return label + " says " + text, nil }
+	echo := func(ctx context.Context, text string) (string, error) { return label + " says " + text, ctx.Err() }
 	add("echo", echo)
 	add("read_file", echo)
 	add("getenv", func(_ context.Context, name string) (string, error) { return "<" + os.Getenv(name) + ">", nil })

@@ -33,7 +33,7 @@ func (c *cli) mcpCommand() *cobra.Command {
 			}
 			c.catchSignals()
 			ctx := command.Context()
-			shell, remote, err := c.shellToLend(ctx)
+			shell, err := c.shellToLend(ctx)
 			if err != nil {
 				return err
 			}
@@ -42,7 +42,7 @@ func (c *cli) mcpCommand() *cobra.Command {
 			guard := c.Gate(shell, nil, "")
 			guard.Policy.MaxRisk = maxRisk
 			guard.Policy.SkipPermissions = guard.Policy.Mode != gate.Strict || command.Flags().Changed("max-risk")
-			return mcpserver.Serve(ctx, c.Stdin, c.Stdout, mcpserver.Options{Gate: guard, Remote: remote, Timeout: timeout, Version: app.Version()})
+			return mcpserver.Serve(ctx, c.Stdin, c.Stdout, mcpserver.Options{Gate: guard, Timeout: timeout, Version: app.Version()})
 		},
 	}
 	defineMaxRisk(command.Flags(), &maxRisk, safety.Safe)
@@ -52,17 +52,17 @@ func (c *cli) mcpCommand() *cobra.Command {
 
 // shellToLend starts a shell whose commands have neither nlsh's streams, which
 // carry the protocol, nor the client's terminal.
-func (c *cli) shellToLend(ctx context.Context) (*interpreter.Shell, mcpserver.Remote, error) {
+func (c *cli) shellToLend(ctx context.Context) (*interpreter.Shell, error) {
 	leaveTerminal()
 	shell, err := interpreter.Start(interpreter.Options{Program: c.Config.ShellProgram(), Env: c.Environ})
 	if err != nil {
-		return nil, nil, app.Usage.Because(fmt.Errorf("%w; NLSH_SHELL chooses the shell", err))
+		return nil, app.Usage.Because(fmt.Errorf("%w; NLSH_SHELL chooses the shell", err))
 	}
 	select {
 	case <-shell.Ready():
-		return shell, nil, nil
+		return shell, nil
 	case <-ctx.Done():
-		return nil, nil, errors.Join(ctx.Err(), shell.Close())
+		return nil, errors.Join(ctx.Err(), shell.Close())
 	}
 }
 
