@@ -100,7 +100,7 @@ func (b *bench) largeOutput() error {
 		err := b.sideBySide("cat", func(nlsh, bash *seat.Seat) error {
 			work := fmt.Sprintf("cat of %d MB", 50*size.copies)
 			err := compare(work+", against bash", "1.4x", size.turns, entering(nlsh, line, "oK"), entering(bash, line, "oK"))
-			report(work+": peak resident memory", fmt.Sprintf("%.1f MB", float64(nlsh.Kilobytes("VmHWM"))/1024), "40 MB")
+			report(work+": peak resident memory", fmt.Sprintf("%.1f MB", float64(seat.Kilobytes(nlsh.Process.Pid, "VmHWM"))/1024), "40 MB")
 			return err
 		})
 		if err != nil {

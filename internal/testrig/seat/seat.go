@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"syscall"
@@ -86,11 +87,24 @@ func (s *Seat) read(patience time.Duration) error {
 }
 
 // Kilobytes reads a figure such as VmRSS from /proc, or 0 where there is none.
-func (s *Seat) Kilobytes(field string) int {
-	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", s.Process.Pid))
+func Kilobytes(pid int, field string) int {
+	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
 	_, rest, _ := strings.Cut(string(status), field+":")
 	kilobytes, _ := strconv.Atoi(append(strings.Fields(rest), "")[0])
 	return kilobytes
+}
+
+// Children lists a process's children, on Linux.
+func Children(pid int) (children []int) {
+	threads, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/children", pid))
+	for _, thread := range threads {
+		list, _ := os.ReadFile(thread)
+		for _, field := range strings.Fields(string(list)) {
+			child, _ := strconv.Atoi(field)
+			children = append(children, child)
+		}
+	}
+	return children
 }
 
 // Close hangs up and waits for the program to end.

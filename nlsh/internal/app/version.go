@@ -5,13 +5,11 @@ import (
 	"strings"
 )
 
-// version is set by the linker in a release build.
-var version string
-
-// Version names this build: by its release, or else as the Go toolchain stamped it.
+// Version is the tag or the commit that the Go toolchain stamped on this build, or "devel".
 func Version() string {
-	if info, found := debug.ReadBuildInfo(); version == "" && found {
-		return strings.Trim(info.Main.Version, "()")
+	info, found := debug.ReadBuildInfo()
+	if !found {
+		return "devel"
 	}
-	return version
+	return strings.Trim(info.Main.Version, "()")
 }
