@@ -80,7 +80,7 @@ func TestPrivateCommandsAndHiddenTypingAreNeverRecorded(t *testing.T) {
 	eachShell(t, func(t *testing.T, shell string) {
 		u := sitDown(t, setting{shell: shell, config: "policy: {private: [expr]}"}, fakemodel.Text("Noted."))
 		u.run("true && expr 6000 + 789", "🔒", "6789")
-		u.enter(`stty -echo; printf 'Pass%s: ' word; read -r word; stty echo; echo "length ${#word}"`, "Password: ")
+		u.enter(`stty -echo; echo "Type it $((1+1))"; read -r word; stty echo; echo "length ${#word}"`, "Type it 2")
 		u.run("tulip-harbour", "length 13")
 		u.run("?what happened", "Noted.")
 		u.wantSent("length 13", true)
@@ -100,7 +100,7 @@ func TestASecretIsPutBackAndAlwaysAskedAbout(t *testing.T) {
 	u.run("cat note", token)
 	u.enter("please print the token for me", "Command: echo got-"+token, execute)
 	u.run("y", "got-"+token, "✓")
-	u.run("history", "echo got-")
+	u.run("history", "NLSH_SECRET_")
 	if where := whereFound(regexp.MustCompile(token), u.model, u.home+"/.nlsh-home"); len(where) > 0 {
 		t.Errorf("the token is in %q", where)
 	}

@@ -72,7 +72,7 @@ func (j *job) consult(ctx context.Context, text string) error {
 	}
 	j.makeRoom(ctx, a)
 	request := j.compose(ctx, text)
-	j.seen = []string{request.Memory, j.conversation.Seen()}
+	j.seen = append(otherThan(j.text, request.Memory), j.conversation.Seen())
 	words, err := j.send(ctx, a, a.Do, request)
 	j.results.answered(words)
 	j.save(j.line)
