@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -49,14 +48,13 @@ func (c *cli) importLines(ctx context.Context, lines []string) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	placeholder := regexp.MustCompile(`NLSH_SECRET_[0-9a-f]+`) // each process makes up its own
 	known := map[string]bool{}
 	for _, line := range stored {
-		known[placeholder.ReplaceAllString(line, "")] = true
+		known[session.WithoutPlaceholders(line)] = true
 	}
 	var fresh []string
 	for _, line := range slices.Backward(lines) {
-		if key := placeholder.ReplaceAllString(c.Redactor.Redact(line), ""); !known[key] && !strings.HasPrefix(line, " ") {
+		if key := session.WithoutPlaceholders(c.Redactor.Redact(line)); !known[key] && !strings.HasPrefix(line, " ") {
 			known[key], fresh = true, append(fresh, line)
 		}
 	}

@@ -2,13 +2,31 @@ package session
 
 import (
 	"context"
+	"errors"
+	"regexp"
 	"strings"
+	"sync"
 
+	"github.com/nlsh-project/nlsh/interpreter"
+	"github.com/nlsh-project/nlsh/nlsh/internal/app"
 	"github.com/nlsh-project/nlsh/nlsh/internal/histfile"
 )
 
 // ImportOffered is the store's flag for a user who knows of `history import`.
 const ImportOffered = "history-import-offered"
+
+var placeholder = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`NLSH_SECRET_[0-9a-f]{12}`) })
+
+// WithoutPlaceholders makes redacted lines comparable, since each process makes up its own.
+func WithoutPlaceholders(line string) string { return placeholder().ReplaceAllString(line, "") }
+
+// checkRecalled stops a line from the stored history that has lost a secret.
+func (s *Session) checkRecalled(route interpreter.Classification) error {
+	if s.repl == nil || route.Forced || WithoutPlaceholders(route.Text) == route.Text {
+		return nil
+	}
+	return app.Declined.Because(errors.New("not run: " + placeholder().FindString(route.Text) + " stands for a secret that was not saved; put the value in its place"))
+}
 
 // offerImport mentions, once ever, that the shell's own history can be brought
 // in. It is a note and not a question, so no typed line can answer it.

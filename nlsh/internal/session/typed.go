@@ -16,6 +16,9 @@ import (
 
 // runTyped runs a command that the user wrote.
 func (s *Session) runTyped(ctx context.Context, line string, route interpreter.Classification) error {
+	if err := s.checkRecalled(route); err != nil {
+		return err
+	}
 	if err := s.shell.await(ctx); err != nil {
 		return err
 	}
