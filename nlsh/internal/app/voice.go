@@ -11,7 +11,7 @@ import (
 // local Whisper is preferred unless another is named, since no sound leaves the machine.
 func (a *App) VoiceModel() (name string, ownWhisper bool) {
 	connection, err := a.Config.Connect(config.Agent{})
-	chosen := err == nil && (a.Config.Voice.Model != "" || connection.VoiceInChat)
+	chosen := err == nil && (a.Config.Voice.Model != "" || connection.VoiceInChat && connection.Service == provider.OpenRouter)
 	switch {
 	case a.Config.Local.WhisperModel != "" && !connection.Exclusive && !chosen:
 		return a.Config.Local.WhisperModel, true

@@ -121,7 +121,7 @@ func (c *cli) whereServed(ctx context.Context, client *provider.Client, model st
 }
 
 func (c *cli) checkRecorder(context.Context) (string, error) {
-	recorders, err := voice.Microphone{Device: c.Config.Voice.Device}.Recorders()
+	recorders, err := voice.Microphone{Recorder: c.Config.Voice.Recorder}.Recorders()
 	return strings.Join(recorders, ", ") + " (the microphone was not opened)", err
 }
 
