@@ -97,6 +97,8 @@ func TestLimits(t *testing.T) {
 	for name, command := range map[string]string{
 		"syntax":        "echo 'open",
 		"length":        "echo " + strings.Repeat("a", 1<<20),
+		"words":         "rm " + strings.Repeat("a ", 100_000),
+		"braces":        "echo " + strings.Repeat("{a,b}", 1000),
 		"subshells":     strings.Repeat("( ", 5000) + "ls" + strings.Repeat(" )", 5000),
 		"substitutions": strings.Repeat("echo $(", 500) + "ls" + strings.Repeat(")", 500),
 		"wrappers":      strings.Repeat("nice ", 500) + "ls",
@@ -110,6 +112,7 @@ func TestLimits(t *testing.T) {
 	expectLevels(t, scope, map[string]safety.Level{
 		"echo {1..99999999}": safety.Safe, "for i in {1..60}; do for j in {1..60}; do echo $i $j; done; done": safety.Safe,
 		"x=a; " + strings.Repeat("x=$x$x; ", 60) + "echo $x": safety.Safe, strings.Repeat("ls && ", 500) + "ls": safety.Safe,
+		"x=a; echo " + strings.Repeat("${x/a/", 60) + "$(ls)" + strings.Repeat("}", 60): safety.Safe,
 		"rm -rf /\n(": safety.Critical,
 	})
 }

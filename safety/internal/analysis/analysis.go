@@ -21,13 +21,15 @@ import (
 	"github.com/nlsh-project/nlsh/safety/internal/word"
 )
 
-// Limits. A command past one of the first three is unparsed.
+// Limits. A command past one of the first four is unparsed.
 const (
 	MaxLength = 256 << 10 // bytes
+	MaxParts  = 5_000     // words and their parts
 	MaxDepth  = 100       // commands inside one another
 	MaxSteps  = 10_000    // commands followed, with loops unrolled
 
 	maxValue     = 1 << 20 // bytes in one variable or stream
+	maxPath      = 4096    // bytes, as Linux allows
 	quickItems   = 64      // rounds of a loop that are followed one by one
 	quickPaths   = 20_000  // folder entries read, or words made by braces
 	refineFactor = 50      // how much further Refine goes

@@ -65,6 +65,10 @@ func (sh *shell) braces(w *syntax.Word) (words []*syntax.Word) {
 	if !syntax.SplitBraces(split) {
 		return []*syntax.Word{w}
 	}
+	if len(split.Parts) > quickItems {
+		sh.giveUp("has too many braces to follow")
+		return []*syntax.Word{w}
+	}
 	for each, err := range expand.BracesSeq(nil, split) {
 		if sh.paths--; err != nil || sh.paths < 0 {
 			sh.rough = true

@@ -111,8 +111,7 @@ func (sh *shell) operate(p *syntax.ParamExp, values []string) string {
 		}
 		return word.Unknown
 	}
-	if !word.Known(value) || !sh.scanInside(p) {
-		sh.scanInside(p)
+	if !sh.scanInside(p) || !word.Known(value) {
 		return word.Blur(value)
 	}
 	if len(p.Modifiers) > 0 {

@@ -139,6 +139,9 @@ func cleanPath(dir, name string) string {
 
 // abs resolves a name against the working folder.
 func (sh *shell) abs(name string) string {
+	if len(name) > maxPath {
+		return "/" + word.Unknown
+	}
 	if word.Prefix(name) == "" && word.Wild(name) {
 		return "/" + word.Unknown + "/" + name // it may well start with a slash
 	}

@@ -20,6 +20,10 @@ func (sh *shell) source(code string, in word.Stream) word.Stream {
 	}
 	sh.steps -= len(code) / 256
 	file, err := sh.dialect.Parse(code)
+	if err == nil && tooManyParts(file, len(code)) {
+		sh.giveUp(fmt.Sprintf("has more than %d words, too many to follow", MaxParts))
+		return unknownOutput
+	}
 	if err == nil {
 		return sh.list(file.Stmts, in)
 	}
@@ -31,11 +35,25 @@ func (sh *shell) source(code string, in word.Stream) word.Stream {
 	// The shell may run what comes before the mistake, or read it differently.
 	pieces := strings.FieldsFunc(code, func(r rune) bool { return strings.ContainsRune("\n;&|(){}`", r) })
 	for _, piece := range pieces[:min(len(pieces), quickItems)] {
-		if file, err := sh.dialect.Parse(strings.NewReplacer(`"`, "", "'", "", "<", "", ">", "").Replace(piece)); err == nil {
+		if file, err := sh.dialect.Parse(strings.NewReplacer(`"`, "", "'", "", "<", "", ">", "").Replace(piece[:min(len(piece), MaxParts)])); err == nil {
 			sh.list(file.Stmts, in)
 		}
 	}
 	return unknownOutput
+}
+
+func tooManyParts(file *syntax.File, length int) bool {
+	if length <= MaxParts {
+		return false
+	}
+	parts := 0
+	syntax.Walk(file, func(node syntax.Node) bool {
+		if _, isPart := node.(syntax.WordPart); isPart {
+			parts++
+		}
+		return parts <= MaxParts
+	})
+	return parts > MaxParts
 }
 
 func (sh *shell) list(stmts []*syntax.Stmt, in word.Stream) (out word.Stream) {

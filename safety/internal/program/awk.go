@@ -101,6 +101,9 @@ func awkString(tokens []string) string {
 func awkTokens(source string) (tokens []string, complete bool) {
 	previous := "\n"
 	for source != "" {
+		if len(tokens) == maxTokens {
+			return tokens, false
+		}
 		n := 1
 		switch b := source[0]; {
 		case b == ' ' || b == '\t':

@@ -142,8 +142,7 @@ func (c *call) inline(code string) {
 
 // splitCode separates the names in code from its quoted strings.
 func splitCode(code string) (names, literals []string) {
-	const limit = 2000
-	for code != "" && len(names)+len(literals) < limit {
+	for code != "" && len(names)+len(literals) < maxTokens {
 		n := 1
 		switch b := code[0]; {
 		case b == '"' || b == '\'' || b == '`':

@@ -50,7 +50,7 @@ func (c *call) tasks() (tasks []task) {
 	instead, only := false, false
 	add := func(r rule, value string) {
 		lowers := includes(r.steps, "only") || includes(r.steps, "alone") && len(c.args) == 1
-		if (lowers || includes(r.steps, "instead")) && word.Among(strings.ToLower(value), "false none no 0") {
+		if (lowers || includes(r.steps, "instead")) && (word.Among(strings.ToLower(value), "false none no 0") || c.negates(r)) {
 			return
 		}
 		instead, only = instead || lowers || includes(r.steps, "instead"), only || lowers
@@ -63,7 +63,7 @@ func (c *call) tasks() (tasks []task) {
 		}
 	}
 	for _, g := range c.options {
-		if g.owner == nil || strings.HasPrefix(g.name, "--") && c.has("--no-"+g.name[2:]) || g.name == "-n" && c.has("--no-dry-run") {
+		if g.owner == nil {
 			continue
 		}
 		for _, r := range g.owner.rules {
@@ -88,6 +88,14 @@ func (c *call) tasks() (tasks []task) {
 		}
 	}
 	return tasks
+}
+
+// negates reports whether an option such as --no-dry-run takes a rule back.
+func (c *call) negates(r rule) bool {
+	return slices.ContainsFunc(r.conditions, func(condition string) bool {
+		name, _ := declared(condition)
+		return strings.HasPrefix(name, "--") && c.has("--no-"+name[2:])
+	})
 }
 
 func (g given) meets(condition string) bool {

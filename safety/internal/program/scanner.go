@@ -2,6 +2,9 @@ package program
 
 import "strings"
 
+// maxTokens bounds how much of a script is looked at.
+const maxTokens = 2000
+
 // A scanner reads the small languages that programs take as arguments.
 type scanner struct{ rest string }
 
