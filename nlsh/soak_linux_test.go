@@ -168,7 +168,7 @@ func (s *soaker) answerEarly() {
 }
 
 func (s *soaker) faultyModel() {
-	s.press(s.request([]string{"dropped", "truncated", "garbled", "rambling"}[s.dice.IntN(4)]), "\nnlsh: ", "Rambling")
+	s.press(s.request([]string{"dropped", "truncated", "garbled", "rambling"}[s.dice.IntN(4)]), "nlsh: the ", "Rambling")
 	s.press("", soakPrompt)
 }
 
