@@ -61,7 +61,8 @@ func TestHistoryImportIsOfferedOnce(t *testing.T) {
 	u.Expect("stands for a secret that was not saved")
 	u.prompt()
 	u.wantFile("made", false)
-	u.Press("Up", "Up", "Up", "Enter")
+	u.Type("echo fr")
+	u.Press("Right", "Enter") // takes the suggestion
 	u.Expect("from-42")
 
 	u.open(setting{})
