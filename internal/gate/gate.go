@@ -7,6 +7,8 @@ package gate
 
 import (
 	"context"
+	"slices"
+	"strings"
 
 	"github.com/nlsh-project/nlsh/internal/host"
 	"github.com/nlsh-project/nlsh/interpreter"
@@ -109,6 +111,17 @@ type Review struct {
 	Edited bool
 	// Rules is what "always allow" would save; it is empty when that is not on offer.
 	Rules []string
+}
+
+// Reasons is the stakes, then each of the rating's reasons that no stake repeats with a size.
+func (r Review) Reasons() []string {
+	reasons := slices.Clone(r.Stakes)
+	for _, reason := range r.Assessment.Reasons {
+		if !slices.ContainsFunc(r.Stakes, func(stake string) bool { return strings.HasPrefix(stake, reason+" (") }) {
+			reasons = append(reasons, reason)
+		}
+	}
+	return reasons
 }
 
 // Grave reports that only the whole word "yes" may run the command.

@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -117,5 +116,5 @@ func (c *caller) describe(review gate.Review) string {
 }
 
 func risk(review gate.Review) string {
-	return fmt.Sprintf("%s - %s", review.Assessment.Level, strings.Join(slices.Concat(review.Stakes, review.Assessment.Reasons), "; "))
+	return fmt.Sprintf("%s - %s", review.Assessment.Level, strings.Join(review.Reasons(), "; "))
 }

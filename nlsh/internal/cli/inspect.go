@@ -8,13 +8,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/nlsh-project/nlsh/internal/gate"
 	"github.com/nlsh-project/nlsh/internal/visible"
 	"github.com/nlsh-project/nlsh/interpreter"
 	"github.com/nlsh-project/nlsh/nlsh/internal/screen"
@@ -81,7 +81,8 @@ func (c *cli) checkCommand() *cobra.Command {
 			scope := c.Scope()
 			rate := func(text string) rated {
 				assessment := safety.Assess(text, scope)
-				return rated{text, assessment.Level, slices.Concat(assessment.Stakes(command.Context()), assessment.Reasons), assessment.Placeholders}
+				review := gate.Review{Assessment: assessment, Stakes: assessment.Stakes(command.Context())}
+				return rated{text, assessment.Level, review.Reasons(), assessment.Placeholders}
 			}
 			if len(args) == 0 {
 				return answerRows(c, "command", rate)

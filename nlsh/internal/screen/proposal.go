@@ -2,7 +2,6 @@ package screen
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/fatih/color"
@@ -52,7 +51,7 @@ func (s *Screen) Proposal(review gate.Review, forQuestion bool) {
 func ProposalEvent(review gate.Review) Event {
 	event := Event{
 		Type: "proposal", Command: review.Command, Explanation: review.Explanation, Source: string(review.Source),
-		Host: review.Host, Level: review.Assessment.Level.String(), Reasons: slices.Concat(review.Stakes, review.Assessment.Reasons),
+		Host: review.Host, Level: review.Assessment.Level.String(), Reasons: review.Reasons(),
 	}
 	for _, finding := range review.Findings {
 		event.Warnings = append(event.Warnings, finding.Problem)
@@ -125,7 +124,7 @@ func explanation(review gate.Review) string {
 }
 
 func (to stream) risk(review gate.Review) string {
-	reasons := slices.Concat(review.Stakes, review.Assessment.Reasons)
+	reasons := review.Reasons()
 	if more := len(reasons) - maxReasons; more > 1 {
 		reasons = append(reasons[:maxReasons], fmt.Sprintf("and %d more", more))
 	}
