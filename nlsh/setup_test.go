@@ -98,6 +98,13 @@ func TestSetupWithoutATerminal(t *testing.T) {
 	n.run(0, "?hello", "OK")
 }
 
+func TestSetupAgainKeepsTheChosenModel(t *testing.T) {
+	n := arrive(t)
+	n.run(0, "setup --yes --model "+localtest.LibraryModel)
+	n.run(0, "setup --yes", "nlsh-coder-7b is already installed")
+	n.run(0, "config get local.tools", "true")
+}
+
 func TestSetupOffersTheLocalModelFirst(t *testing.T) {
 	n := arrive(t)
 	n.converse("4", "Choice [1]:", "", "Download Qwen", "n")

@@ -12,8 +12,14 @@ import (
 )
 
 func (s *setup) installChat(ctx context.Context) error {
+	chosen := s.model
+	if before := s.Config.Local.Model; chosen == "" && before != "" {
+		if _, err := s.Local.CheckOllama(ctx, before); err == nil {
+			chosen = before // a second run must not swap the user's choice for the default
+		}
+	}
 	ui, done := s.installer(ctx)
-	model, err := s.Local.InstallChat(ctx, s.model, ui)
+	model, err := s.Local.InstallChat(ctx, chosen, ui)
 	done()
 	if err != nil {
 		return declined(err)
