@@ -78,7 +78,7 @@ func (r *Runtime) wake(ctx context.Context, d daemon) error {
 
 // detach starts cmd in a session of its own, so that neither Ctrl-C nor the
 // closing of this terminal reaches it.
-func (r *Runtime) detach(cmd *exec.Cmd, name string) (exited <-chan error, err error) {
+func (r *Runtime) detach(cmd *exec.Cmd, name string) (exited <-chan struct{}, err error) {
 	log, err := r.newLog(name)
 	if err != nil {
 		return nil, err
@@ -89,8 +89,11 @@ func (r *Runtime) detach(cmd *exec.Cmd, name string) (exited <-chan error, err e
 	if err := cmd.Start(); err != nil {
 		return nil, err
 	}
-	done := make(chan error, 1)
-	go func() { done <- cmd.Wait() }()
+	done := make(chan struct{})
+	go func() {
+		_ = cmd.Wait() // the log says why
+		close(done)
+	}()
 	return done, nil
 }
 

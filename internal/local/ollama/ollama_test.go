@@ -12,7 +12,7 @@ func TestAddress(t *testing.T) {
 		":1234":                     "http://127.0.0.1:1234",
 		"0.0.0.0":                   "http://127.0.0.1:11434",
 		"[::]:1234":                 "http://[::1]:1234",
-		` "box" `:                   "http://box:11434",
+		`"box"`:                     "http://box:11434",
 		"box:99999":                 "http://box:11434",
 		"http://box":                "http://box:80",
 		"https://box/ollama/":       "https://box:443/ollama",

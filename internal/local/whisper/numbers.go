@@ -13,9 +13,10 @@ const (
 	float32s encoding = 0
 	float16s encoding = 1
 	// q8 stores each block of values as one scale and a byte apiece.
-	q8      encoding = 8
-	q8Block          = 32
+	q8 encoding = 8
 )
+
+const q8Block = 32
 
 func (e encoding) encode(values []float32) (out []byte) {
 	switch e {
