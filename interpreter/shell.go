@@ -129,9 +129,6 @@ func (s *Shell) Run(ctx context.Context, command Command) (Result, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	result.Restarted, s.lost = ran.Fatal || s.lost, false
-	if ran.Fatal {
-		s.reported = s.session
-	}
 	return result, nil
 }
 
@@ -146,6 +143,9 @@ func (s *Shell) deliver(ctx context.Context, command session.Command) (session.R
 			command.Behind = s.scope.behind(command.Text)
 		}
 		result, err := live.Run(ctx, command)
+		if result.Fatal {
+			s.acknowledge(live)
+		}
 		if !errors.Is(err, session.ErrEnded) || retried {
 			return result, err
 		}
@@ -174,9 +174,7 @@ func (s *Shell) Resize(columns, rows int) {
 // new shell takes over, without the rc file if that is where it was stuck.
 func (s *Shell) Restart() {
 	stuck := s.latest()
-	s.mu.Lock()
-	s.reported = stuck
-	s.mu.Unlock()
+	s.acknowledge(stuck)
 	stuck.Kill()
 	_, _ = s.current() // Err has the reason
 }

@@ -107,6 +107,13 @@ func (s *Shell) latest() *session.Session {
 	return s.session
 }
 
+// acknowledge notes that the caller knows of a session's end.
+func (s *Shell) acknowledge(ended *session.Session) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.reported = ended
+}
+
 // current is a session that has not ended, started now if need be.
 func (s *Shell) current() (*session.Session, error) {
 	s.mu.Lock()

@@ -3,7 +3,6 @@ package process
 import (
 	"slices"
 	"syscall"
-	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -23,11 +22,6 @@ func (p *Process) Interrupt(spared []int) {
 // the foreground job. Over pipes it is every descendant, but for the spared
 // children and their own. Those that have ended meanwhile are no error.
 func (p *Process) SignalChildren(signal syscall.Signal, spared []int) {
-	select {
-	case <-p.exited:
-		return // its number may be another process's by now
-	default:
-	}
 	if p.terminal {
 		control(p.input, func(fd int) {
 			if group, err := unix.IoctlGetInt(fd, unix.TIOCGPGRP); err == nil && group > 1 && group != p.cmd.Process.Pid {
@@ -35,6 +29,15 @@ func (p *Process) SignalChildren(signal syscall.Signal, spared []int) {
 			}
 		})
 		return
+	}
+	p.signalDescendants(signal, spared)
+}
+
+func (p *Process) signalDescendants(signal syscall.Signal, spared []int) {
+	select {
+	case <-p.exited:
+		return // its number may be another process's by now
+	default:
 	}
 	children := childrenByParent()
 	for queue := children[p.cmd.Process.Pid]; len(queue) > 0; queue = queue[1:] {
@@ -53,12 +56,9 @@ func (p *Process) Kill(spared []int) {
 	// Stopped, it cannot go on to its next command when this one dies.
 	_ = p.cmd.Process.Signal(syscall.SIGSTOP)
 	p.SignalChildren(syscall.SIGKILL, spared)
-	if !p.terminal {
-		p.End(0)
-		return
+	if p.terminal {
+		p.signalDescendants(syscall.SIGHUP, nil) // as the program would, on a hangup
 	}
-	// A shell that hears a hangup passes it on to its background jobs.
-	_ = p.cmd.Process.Signal(syscall.SIGHUP)
-	_ = p.cmd.Process.Signal(syscall.SIGCONT)
-	p.End(300 * time.Millisecond)
+	_ = p.cmd.Process.Kill()
+	p.End(0)
 }

@@ -17,7 +17,7 @@
 // The shell sends frames (package frame), which are cut out of its output:
 //
 //	C            the command is about to start
-//	D status     the command is done; over pipes, $! follows
+//	D status     the command is done; the number of its request follows, or $! over pipes
 //	E            the same, on stderr, which is a stream of its own over pipes
 //	T number     the gate has dealt with that request and listens again
 //	H            drop the output until C or D: zsh's line editor is painting
@@ -46,8 +46,8 @@
 // Otherwise it is a dot, and Run returns at D, after one round trip. Over pipes
 // nothing can be lost, and T follows D unasked.
 //
-// No key can destroy a C. So a D with no C before it means that a signal cut
-// the request short and nothing ran, and the request is sent again.
+// No key can destroy a C. A D with no C before it, and an older request's number,
+// means that a signal cut the request short. Only then is it sent again.
 //
 // The nonce guards against accidents, such as cat of a recorded session. Code
 // that runs in the shell can read it.

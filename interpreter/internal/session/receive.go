@@ -66,7 +66,11 @@ func (s *Session) started() {
 // finished takes a D frame. On a terminal the shell repeats it until it is
 // answered, and sends another whenever a signal throws it out of the gate.
 func (s *Session) finished(payload string) {
-	status, lastJob, _ := strings.Cut(payload, ";")
+	status, payload, _ := strings.Cut(payload, ";")
+	accepted, lastJob, _ := strings.Cut(payload, ";")
+	if s.phase == asked && s.job != nil && s.job.sent && accepted == s.lastID() {
+		s.phase, s.job.started = running, true // a signal came between taking it and C
+	}
 	if s.phase == running {
 		s.job.status, _ = strconv.Atoi(status)
 	}

@@ -59,6 +59,21 @@ func isWhole(dialect host.Dialect, text string) bool {
 	return err == nil && len(file.Stmts) > 0 && int(file.Stmts[len(file.Stmts)-1].Pos().Offset()) == len(text)+1
 }
 
+// isLoop reports whether zsh text has a loop.
+func isLoop(text string) bool {
+	file, err := host.Zsh.Parse(text)
+	if err != nil {
+		return false
+	}
+	for node := range syntax.Preorder(file) {
+		switch node.(type) {
+		case *syntax.WhileClause, *syntax.ForClause:
+			return true
+		}
+	}
+	return false
+}
+
 // replacesShell reports whether text has an exec that names a program, and none
 // that only redirects.
 func (s *Session) replacesShell(text string) bool {

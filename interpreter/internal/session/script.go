@@ -28,7 +28,7 @@ func script(names ...string) string {
 const (
 	pipesGate = `while :; do while { eval "$_nlsh_saving"; _nlsh_gate >&$_nlsh_out 2>/dev/null || exit 0; }; do `
 	bashLoop  = `eval "$_NLSH_SCRIPT"; ` + pipesGate + `eval -- "$_nlsh_line" 60<&- 61>&- 62>&-; done; done`
-	zshLoop   = `eval "$_NLSH_SCRIPT"; ` + pipesGate + `{ eval "$_nlsh_line" } always { TRY_BLOCK_INTERRUPT=0 TRY_BLOCK_ERROR=0 }; done; done`
+	zshLoop   = `eval "$_NLSH_SCRIPT"; ` + pipesGate + `eval -- "$_nlsh_line"; done; done`
 )
 
 // bootstrap returns the arguments that start a shell, and the script that it

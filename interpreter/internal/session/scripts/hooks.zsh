@@ -29,7 +29,6 @@ _nlsh_preexec() {
 	{
 		_nlsh_restore_options
 		_nlsh_unhush || :
-		POSTEDIT=
 		[[ $_nlsh_manner != *expand* ]] || _nlsh_say text "${1:-$3}" >|"$TTY" || :
 	} 2>/dev/null
 }
@@ -39,11 +38,11 @@ _nlsh_line_init() {
 		builtin set -- "$?"
 		builtin setopt local_traps
 		builtin trap '' INT
-		[[ -z ${_nlsh_inside-} ]] || return 0 # a plugin has wrapped us, and we it
-		local _nlsh_inside=1 _nlsh_prompting=no_prompt_subst
+		local _nlsh_depth=$((${_nlsh_depth-0} + 1)) _nlsh_prompting=no_prompt_subst
 		[[ $CONTEXT != start ]] || _nlsh_frame H >|"$TTY"
-		builtin zle -l _nlsh_users_line_init && { builtin zle _nlsh_users_line_init -Nw >/dev/null || :; }
-		[[ $CONTEXT == start || $CONTEXT == cont ]] || return 0 # vared or select
+		# The user's own widget. If it has wrapped this one, it leads to the one before it.
+		builtin zle -l _nlsh_line_init_$_nlsh_depth && { builtin zle _nlsh_line_init_$_nlsh_depth >/dev/null || :; }
+		[[ $_nlsh_depth$CONTEXT == 1start || $_nlsh_depth$CONTEXT == 1cont ]] || return 0 # not for vared or select
 		[[ -o prompt_subst ]] && _nlsh_prompting=prompt_subst
 		if ! _nlsh_gate "$1" <>"$TTY" >&0; then
 			builtin zle .send-break
@@ -54,7 +53,8 @@ _nlsh_line_init() {
 		if [[ $_nlsh_manner == *expand* ]]; then
 			_nlsh_for_this_line no_hist_verify
 		elif [[ $_nlsh_manner != *typed* ]]; then
-			_nlsh_for_this_line no_bang_hist no_correct no_correct_all interactive_comments
+			_nlsh_literal
+			_nlsh_for_this_line no_correct no_correct_all interactive_comments
 		fi
 		builtin zle .accept-line
 	} 2>/dev/null

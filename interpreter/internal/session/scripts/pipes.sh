@@ -10,9 +10,9 @@ _nlsh_gate() {
 	_nlsh_frame E >&$_nlsh_err
 	_nlsh_place
 	if [[ $- == *u* ]]; then # $! may be unset
-		set +u; _nlsh_frame "D$_nlsh_status;$!"; set -u
+		set +u; _nlsh_frame "D$_nlsh_status;;$!"; set -u
 	else
-		_nlsh_frame "D$_nlsh_status;$!"
+		_nlsh_frame "D$_nlsh_status;;$!"
 	fi
 	_nlsh_line=
 	while [[ -z $_nlsh_line ]]; do

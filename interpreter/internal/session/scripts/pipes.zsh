@@ -3,9 +3,7 @@ if { true <&3; } 2>/dev/null; then exec <&3 3<&-; else exec </dev/null; fi
 unsetopt eval_lineno # errors name zsh, not (eval)
 
 # Ctrl-C drops the rest of the command and keeps the shell.
-TRAPINT() {
-	[[ -n $_nlsh_running ]] || return 0
-	((ZSH_SUBSHELL)) && exit 130
-	_nlsh_save 130 '' "$-" 130
-	return 130
-}
+trap '{ if [[ -n $_nlsh_running ]]; then
+	_nlsh_save 130 "" "$-" 130
+	continue 1000
+fi; } 2>/dev/null' INT

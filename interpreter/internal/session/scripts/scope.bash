@@ -10,7 +10,13 @@ _nlsh_definition() {
 _nlsh_variable() { _nlsh_say "$_nlsh_id" "${!1+=${!1}}"; }
 
 _nlsh_names() {
-	_nlsh_say "$_nlsh_id" "$(builtin compgen -a)" "$(builtin compgen -A function)"
+	local IFS=$'\n' _nlsh_functions=
+	# Reading the list takes a fork, so see first whether any is the user's.
+	if { builtin compgen -A function -X $'[_\x06]*' || builtin compgen -A function -X '_nlsh_*' _; } >/dev/null; then
+		_nlsh_functions=$(builtin compgen -A function -X '_nlsh_*')
+	fi
+	set -- "${!BASH_ALIASES[@]}"
+	_nlsh_say "$_nlsh_id" "$*" "$_nlsh_functions"
 }
 
 _nlsh_vocabulary() {

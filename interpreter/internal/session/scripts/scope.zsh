@@ -12,7 +12,7 @@ _nlsh_definition() {
 _nlsh_variable() { _nlsh_say $_nlsh_id "${(P)1+=${(P)1}}"; }
 
 _nlsh_names() {
-	_nlsh_say $_nlsh_id "${(kF)aliases}"$'\n'"${(kF)galiases}" "${(kF)functions}"
+	_nlsh_say $_nlsh_id "${(kF)aliases}"$'\n'"${(kF)galiases}" "${(F)${(@)${(@k)functions}:#_nlsh_*}}"
 }
 
 _nlsh_vocabulary() {

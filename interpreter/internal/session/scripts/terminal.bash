@@ -1,83 +1,55 @@
 # bash on a terminal. Its parser reads an endless feed of one line, the byte ^F,
 # and never the terminal. A longer line could be torn by Ctrl-C, and its rest
-# would run. ^F is an alias for one turn: wait at the gate, eval, tidy up.
+# would run. ^F is an alias for one turn: prompt hooks, gate, command, tidying.
 
-_nlsh_tty=$(command -p tty) _nlsh_hooks= _nlsh_previous= _nlsh_ps1= _nlsh_ps0= _nlsh_editing=
-_nlsh_turn=$_nlsh_saving'
-{ _nlsh_gate && :; } <>"$_nlsh_tty" >/dev/null 2>&1
+_nlsh_tty=$(command -p tty) _nlsh_previous= _nlsh_accepted= _nlsh_editing=emacs
+_nlsh_ps1= _nlsh_ps0= _nlsh_hook=
+_nlsh_turn='{ _nlsh_wake || :; } >/dev/null 2>&1
 \builtin eval -- "$_nlsh_line" <>"$_nlsh_tty"
-'$_nlsh_saving'
-{ _nlsh_finish "$_nlsh_last" && :; } >/dev/null 2>&1'
+{ _nlsh_gate || :; } <>"$_nlsh_tty" >/dev/null 2>&1
+\builtin eval -- "$_nlsh_line" <>"$_nlsh_tty"
+{ _nlsh_finish "$?" "$_" "$-" "${PIPESTATUS[@]}" || :; } >/dev/null 2>&1'
 _nlsh_turn=${_nlsh_turn//$'\n'/; }
 
-# The alias is gone while a command runs. If Ctrl-C or unalias keeps it from
-# coming back, the feed reaches the function of the same name.
-_nlsh_recover() {
-	_nlsh_save "$?" '' "$-" "$?"
-	set +xva
-	_nlsh_hush
-}
-eval $'function \x06 { { _nlsh_recover || :; } >/dev/null 2>&1; }'
+# The alias is gone during a turn. When Ctrl-C cuts the turn short, the feed
+# reaches the function of the same name.
+eval $'function \x06 { { _nlsh_finish "$?" "" "$-" "$?" || :; } >/dev/null 2>&1; }'
 
-# _nlsh_hush is the last thing to run before bash prompts for the next line.
-_nlsh_hush() {
-	builtin shopt -s expand_aliases
-	builtin alias $'\x06'="$_nlsh_turn"
+# _nlsh_finish puts away what bash would expand or run before it reads the feed.
+_nlsh_finish() {
+	_nlsh_save "$@"
+	set +xva +o history
 	[[ ${PS1-} ]] && _nlsh_ps1=$PS1 && builtin printf -v PS1 %s ''
 	[[ ${PS0-} ]] && _nlsh_ps0=$PS0 && builtin printf -v PS0 %s ''
-	return 0
+	[[ ${PROMPT_COMMAND-} ]] && _nlsh_hook=$PROMPT_COMMAND && builtin printf -v PROMPT_COMMAND %s ''
+	builtin shopt -s expand_aliases
+	builtin alias $'\x06'="$_nlsh_turn"
 }
 
-# _nlsh_tidy undoes what reading the rc file, or reading it again, has done to
-# history, and gives the user's prompt hooks the terminal in place of the feed.
-_nlsh_tidy() {
-	set +o history
+# _nlsh_wake brings that back, and sets the line to the user's prompt hooks. They
+# are run from here so that their input is the terminal, not the feed.
+_nlsh_wake() {
+	builtin unalias $'\x06'
+	builtin unset -f exec
+	[[ $_nlsh_ps1 ]] && builtin printf -v PS1 %s "$_nlsh_ps1"
+	[[ $_nlsh_ps0 ]] && builtin printf -v PS0 %s "$_nlsh_ps0"
+	[[ $_nlsh_hook ]] && builtin printf -v PROMPT_COMMAND %s "$_nlsh_hook"
+	_nlsh_ps1= _nlsh_ps0= _nlsh_hook= _nlsh_line=
 	if [[ ${HISTFILE-} != /dev/null ]]; then
 		builtin printf -v HISTFILE /dev/null
 		export -n HISTFILE
 	fi
-	[[ ${PROMPT_COMMAND[*]-} == "$_nlsh_hooks" ]] && return
-	local _nlsh_at _nlsh_hook _nlsh_open=$'{ # nlsh\n'
-	local _nlsh_close=$'\n{ _nlsh_hush || :; } >/dev/null 2>&1; } <>"$_nlsh_tty"'
-	_nlsh_open+=$'{ _nlsh_unhush "$_" && : "$_"; } >/dev/null 2>&1\n'
+	# With editing on and the feed for input, bind works, and bash shows no prompt
+	# even after Ctrl-C. From 5.1 on it runs no hook of its own accord either.
+	[[ -o emacs || -o vi ]] || builtin source /dev/fd/9 9<<<"set -o $_nlsh_editing"
+	[[ ${PROMPT_COMMAND[*]-} ]] || return
+	local _nlsh_at
 	for _nlsh_at in "${!PROMPT_COMMAND[@]}"; do
-		_nlsh_hook=${PROMPT_COMMAND[_nlsh_at]//"$_nlsh_open"/}
-		_nlsh_hook=$_nlsh_open${_nlsh_hook//"$_nlsh_close"/}$_nlsh_close
-		((_nlsh_at)) && _nlsh_at="[$_nlsh_at]" || _nlsh_at=
-		builtin printf -v "PROMPT_COMMAND$_nlsh_at" %s "$_nlsh_hook"
+		_nlsh_line+="_nlsh_return $_nlsh_status && :; \\builtin eval -- \"\${PROMPT_COMMAND[$_nlsh_at]-}\" || :; "
 	done
-	export -n PROMPT_COMMAND
-	_nlsh_hooks=${PROMPT_COMMAND[*]-}
 }
 
-# _nlsh_unhush gives the user's prompts back, and leaves $? as it was.
-_nlsh_unhush() {
-	set -- "$?"
-	[[ $_nlsh_ps1 ]] && builtin printf -v PS1 %s "$_nlsh_ps1"
-	[[ $_nlsh_ps0 ]] && builtin printf -v PS0 %s "$_nlsh_ps0"
-	_nlsh_ps1= _nlsh_ps0=
-	return "$1"
-}
-
-_nlsh_finish() {
-	_nlsh_tidy
-	_nlsh_hush
-	return "$_nlsh_status"
-}
-
-_nlsh_gate() {
-	_nlsh_tidy
-	_nlsh_unhush
-	builtin unalias $'\x06'
-	builtin unset -f exec
-	if [[ $_nlsh_editing ]]; then
-		# bash has chosen the feed by now. With editing on, bind works and no
-		# prompt is printed. Only a sourced file can set it and keep the feed.
-		builtin source /dev/fd/9 9<<<"set -o $_nlsh_editing"
-		_nlsh_editing=
-	fi
-	_nlsh_serve >&0
-}
+_nlsh_gate() { _nlsh_serve >&0; }
 
 # read prints its prompt once echo is off, so the prompt is the frame that tells
 # nlsh it may write.
@@ -89,7 +61,7 @@ _nlsh_serve() {
 		if [[ $_nlsh_id ]]; then
 			set -- -p "$_nlsh_mark;T$_nlsh_id"$'\a'
 		else
-			set -- -p "$_nlsh_mark;D$_nlsh_status"$'\a' -t 0.25
+			set -- -p "$_nlsh_mark;D$_nlsh_status;$_nlsh_accepted"$'\a' -t 0.25
 		fi
 		_nlsh_more=
 		IFS= builtin read -rs -d $'\x1e' "$@" _nlsh_more 2>&1
@@ -103,15 +75,17 @@ _nlsh_serve() {
 				_nlsh_place again
 				_nlsh_say keys "${_nlsh_heard%%"$_nlsh_nonce"*}"
 			fi
-		elif [[ $_nlsh_id && $_nlsh_heard == "$_nlsh_nonce"* ]]; then
+		elif [[ $_nlsh_id && $_nlsh_heard == *"$_nlsh_nonce"* ]]; then
+			[[ $_nlsh_heard == "$_nlsh_nonce"* ]] || _nlsh_heard=$_nlsh_nonce${_nlsh_heard#*"$_nlsh_nonce"}
 			_nlsh_id=${_nlsh_heard:16:8}
 			builtin eval "${_nlsh_heard:24}"
 		else
+			_nlsh_heard+=$'\x1e'
 			continue
 		fi
 		_nlsh_heard=
 	done
-	_nlsh_running=1
+	_nlsh_running=1 _nlsh_accepted=$_nlsh_id
 	_nlsh_frame C
 	[[ ${PS0-} ]] && _nlsh_expand_prompt "$PS0" && builtin printf %s "${_nlsh_prompt//[$'\1\2']/}"
 }
@@ -158,21 +132,24 @@ _nlsh_show_prompt() {
 }
 
 _nlsh_begin() {
-	[[ -o vi ]] && _nlsh_editing=vi || _nlsh_editing=emacs
+	[[ $(trap -p INT) == *_nlsh_in_rc* ]] && trap - INT
+	# bash chooses between readline and the feed when the rc file ends.
+	[[ -o vi ]] && _nlsh_editing=vi
 	set +o emacs +o vi
 	[[ -f ${HISTFILE-} ]] && HISTSIZE=${HISTSIZE-500} && builtin history -r
 	_nlsh_running=1
-	_nlsh_save 0 '' "$-" 0
-	set +xva
-	_nlsh_finish
+	_nlsh_finish 0 '' "$-" 0
 }
 
-readonly -f $'\x06' _nlsh_recover _nlsh_hush
+_nlsh_in_rc() { ((${#BASH_SOURCE[@]} > 2)); }
+
+readonly -f $'\x06' _nlsh_finish # without these the feed would spin for ever
 _nlsh_frame 'Mshell;bash'
 
 # The rc file is read outside any function, so that what it declares is global.
 # The rest is one statement with it, parsed before the user's aliases exist.
 {
+	trap '_nlsh_in_rc && return 130' INT # Ctrl-C leaves the user's file, not this one
 	if [[ $_nlsh_rc == login ]]; then
 		[[ -r /etc/profile ]] && . /etc/profile
 		for _nlsh_file in ~/.bash_profile ~/.bash_login ~/.profile; do
@@ -183,5 +160,5 @@ _nlsh_frame 'Mshell;bash'
 	fi
 	{ _nlsh_begin || :; } >/dev/null 2>&1
 	# Started with &, or a plain wait would wait for it.
-	exec < <(trap '' INT QUIT TSTP; cd /; command -p yes $'\x06' 2>/dev/null &)
+	exec < <(trap '' INT QUIT TSTP; builtin cd /; command -p yes $'\x06' 2>/dev/null &)
 }

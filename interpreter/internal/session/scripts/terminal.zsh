@@ -4,7 +4,7 @@
 
 zmodload -F zsh/system b:sysread
 typeset -gA _nlsh_prompts _nlsh_options
-_nlsh_manner= _nlsh_incomplete=
+_nlsh_manner= _nlsh_incomplete= _nlsh_accepted=
 
 # _nlsh_hook keeps ours last before a prompt and first before a command.
 _nlsh_hook() {
@@ -14,13 +14,26 @@ _nlsh_hook() {
 	unset HISTFILE
 }
 
+# _nlsh_literal keeps history references from being expanded in one line. It is
+# too late to unset bang_hist, which zsh looks at before it reads the line.
+_nlsh_literal() { _nlsh_histchars=$histchars histchars=$'\0\0#'; }
+
+_nlsh_restore_histchars() {
+	((${+_nlsh_histchars})) && histchars=$_nlsh_histchars
+	unset _nlsh_histchars
+}
+
 _nlsh_hush() {
 	local _nlsh_name
 	_nlsh_restore_pagers
+	_nlsh_restore_histchars
 	_nlsh_hook
 	((${+functions[exec]})) && unfunction exec
 	if [[ ${widgets[zle-line-init]-} != user:_nlsh_line_init ]]; then
-		((${+widgets[zle-line-init]})) && zle -A zle-line-init _nlsh_users_line_init
+		if [[ ${widgets[zle-line-init]-} != (|${widgets[_nlsh_line_init_1]-}) ]]; then
+			((${+widgets[_nlsh_line_init_1]})) && zle -A _nlsh_line_init_1 _nlsh_line_init_2
+			zle -A zle-line-init _nlsh_line_init_1
+		fi
 		zle -N zle-line-init _nlsh_line_init
 	fi
 	for _nlsh_name in PS1 PS2 RPS1 RPROMPT RPS2; do
@@ -33,6 +46,9 @@ _nlsh_hush() {
 
 _nlsh_unhush() {
 	local _nlsh_name
+	POSTEDIT=
+	_nlsh_frame C >$TTY # in case a plugin has changed POSTEDIT
+	_nlsh_restore_histchars
 	for _nlsh_name in ${(k)_nlsh_prompts}; do
 		typeset -g $_nlsh_name=$_nlsh_prompts[$_nlsh_name]
 	done
@@ -46,7 +62,7 @@ _nlsh_history() {
 
 # _nlsh_run FORM MANNER TEXT
 _nlsh_run() {
-	_nlsh_manner=$2 BUFFER=$3 _nlsh_accepted=1
+	_nlsh_manner=$2 BUFFER=$3 _nlsh_accepted=$_nlsh_id _nlsh_filled=1
 }
 
 # zle leaves the terminal in line mode until it has read the lines that wait,
@@ -56,15 +72,15 @@ _nlsh_let_zle_read() {
 }
 
 _nlsh_serve() {
-	local _nlsh_heard= _nlsh_more _nlsh_id= _nlsh_accepted= _nlsh_keys=
+	local _nlsh_heard= _nlsh_more _nlsh_id= _nlsh_filled= _nlsh_keys=
 	((PENDING)) && _nlsh_let_zle_read
 	_nlsh_place
-	while [[ -z $_nlsh_accepted ]]; do
+	while [[ -z $_nlsh_filled ]]; do
 		if [[ $_nlsh_heard != *$'\x1e'* ]]; then
 			if [[ -n $_nlsh_id ]]; then
 				sysread _nlsh_more
 			else
-				_nlsh_frame D$_nlsh_status
+				_nlsh_frame "D$_nlsh_status;$_nlsh_accepted"
 				sysread -t 0.25 _nlsh_more
 			fi
 			case $? in
@@ -83,14 +99,15 @@ _nlsh_serve() {
 				_nlsh_say keys "$_nlsh_keys${_nlsh_more%%$_nlsh_nonce*}"
 				_nlsh_keys=
 			fi
-		elif [[ -n $_nlsh_id && $_nlsh_more == $_nlsh_nonce* ]]; then
+		elif [[ -n $_nlsh_id && $_nlsh_more == *$_nlsh_nonce* ]]; then
+			[[ $_nlsh_more == $_nlsh_nonce* ]] || _nlsh_more=$_nlsh_nonce${_nlsh_more#*$_nlsh_nonce}
 			_nlsh_id=${_nlsh_more:16:8}
 			builtin eval "${_nlsh_more:24}"
 		else
-			_nlsh_keys+=$_nlsh_more
+			_nlsh_keys+=$_nlsh_more$'\x1e'
 			continue
 		fi
-		[[ -n $_nlsh_accepted ]] || _nlsh_frame T$_nlsh_id
+		[[ -n $_nlsh_filled ]] || _nlsh_frame T$_nlsh_id
 	done
 	_nlsh_frame H
 	if [[ $_nlsh_manner == *resized* ]]; then _nlsh_let_zle_read; fi
