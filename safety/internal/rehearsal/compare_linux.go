@@ -25,11 +25,12 @@ func compare(r *root) []change.Change {
 		c.visit(l.folder, l.upper)
 	}
 	if len(c.gone) > 0 && len(c.made) > 0 {
-		// Whole folders are paired first, and among look-alikes those that kept their name.
-		for _, folders := range [...]bool{true, false} {
-			c.pairRenames(folders, func(it *item) string { return it.fingerprint() + it.info.Name() })
-			c.pairRenames(folders, (*item).fingerprint)
-		}
+		// Among look-alikes, those that kept their name are paired first. But a
+		// folder goes before what is in it, which always keeps its name.
+		named := func(it *item) string { return it.fingerprint() + it.info.Name() }
+		c.pairRenames(true, named, (*item).fingerprint)
+		c.pairRenames(false, named)
+		c.pairRenames(false, (*item).fingerprint)
 	}
 	c.listRest()
 	return change.Fold(c.changes)
@@ -87,22 +88,26 @@ func (c *comparison) replaced(path, upper string) bool {
 	return c.opaque[path]
 }
 
-func (c *comparison) pairRenames(folders bool, key func(*item) string) {
+func (c *comparison) pairRenames(folders bool, keys ...func(*item) string) {
 	candidates := map[string][]*item{}
 	for _, gone := range c.gone {
 		gone.walk(func(it *item) bool {
-			candidates[key(it)] = append(candidates[key(it)], it)
+			for _, key := range keys {
+				candidates[key(it)] = append(candidates[key(it)], it)
+			}
 			return true
 		})
 	}
 	for _, made := range c.made {
 		made.walk(func(to *item) bool {
-			sources := candidates[key(to)]
-			for len(sources) > 0 && sources[0].partlyRenamed() {
-				sources = sources[1:]
-			}
-			if candidates[key(to)] = sources; len(sources) > 0 && to.info.IsDir() == folders && !to.partlyRenamed() {
-				c.rename(sources[0], to)
+			for _, key := range keys {
+				sources := candidates[key(to)]
+				for len(sources) > 0 && sources[0].partlyRenamed() {
+					sources = sources[1:]
+				}
+				if candidates[key(to)] = sources; len(sources) > 0 && to.info.IsDir() == folders && !to.partlyRenamed() {
+					c.rename(sources[0], to)
+				}
 			}
 			return !to.renamed
 		})

@@ -20,6 +20,9 @@ import (
 func TestAsOrdinaryUser(t *testing.T) { treetest.AsOrdinaryUser(t, ".") }
 
 func sampleScope(t testing.TB) *host.Fixed {
+	if os.Getenv("INSIDE_REHEARSAL") == "" {
+		treetest.NeedNamespaces(t)
+	}
 	root := treetest.Folder(t)
 	treetest.Run(t, root, `mkdir -p 'a,b:c/d/sub' out; cd a,b:c; echo alpha > a; echo beta > b; echo x > d/x; echo y > d/sub/y; echo o > ../out/o`)
 	return &host.Fixed{Folder: root + "/a,b:c", Vars: map[string]string{"PATH": "/usr/local/bin:/usr/bin:/bin", "HOME": root}}

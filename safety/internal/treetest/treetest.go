@@ -6,9 +6,12 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
+	"sync"
 	"syscall"
 	"testing"
 
@@ -82,6 +85,31 @@ func Read(t testing.TB, folder string) State {
 	}
 	return state
 }
+
+// Timeless leaves out the times of folders, which a command can move while it
+// changes nothing else.
+func (s State) Timeless() State {
+	timeless := maps.Clone(s)
+	for name, line := range s {
+		if line[0] == 'd' {
+			timeless[name] = strings.Join(strings.Fields(line)[:2], " ")
+		}
+	}
+	return timeless
+}
+
+// NeedNamespaces skips a test on a system that gives a user no namespaces. It
+// asks unshare(1), so that a fault in the rehearsal is not taken for that.
+func NeedNamespaces(t testing.TB) {
+	t.Helper()
+	if err := namespaces(); err != nil {
+		t.Skip("no user namespaces: ", err)
+	}
+}
+
+var namespaces = sync.OnceValue(func() error {
+	return exec.Command("unshare", "--map-root-user", "--net", "--pid", "--fork", "--mount-proc", "true").Run()
+})
 
 // Expect stops the test unless folder is in the state want.
 func Expect(t testing.TB, folder string, want State, when string) {
