@@ -3,8 +3,8 @@ package safety
 import (
 	"context"
 	"errors"
+	"path"
 	"slices"
-	"strings"
 
 	"github.com/nlsh-project/nlsh/internal/host"
 	"github.com/nlsh-project/nlsh/safety/internal/change"
@@ -32,6 +32,7 @@ type Report struct {
 // a copy of the running program that never reaches main.
 func Preview(ctx context.Context, a Assessment) Report {
 	scope := host.OrProcess(a.scope)
+	a, _ = a.exact(ctx)
 	result, err := rehearse(ctx, a, scope)
 	if err != nil {
 		return predictedReport(ctx, a, scope, err.Error())
@@ -48,8 +49,8 @@ func rehearse(ctx context.Context, a Assessment, scope host.Scope) (rehearsal.Re
 		return rehearsal.Result{}, errors.New("it runs on " + machine.Name())
 	}
 	// Such a command would only fail, and so seem to change nothing.
-	switchesUser := slices.ContainsFunc(strings.Fields(a.command), func(word string) bool {
-		return word == "sudo" || word == "doas" || word == "su"
+	switchesUser := slices.ContainsFunc(a.Programs(), func(words []string) bool {
+		return slices.Contains([]string{"sudo", "doas", "su", "pkexec", "run0"}, path.Base(words[0]))
 	})
 	if a.effects.Root && (switchesUser || !machine.System().Root) {
 		return rehearsal.Result{}, errors.New("it needs root")
@@ -63,6 +64,9 @@ func predictedReport(ctx context.Context, a Assessment, scope host.Scope, why st
 	report := Report{Why: why, Changes: exportChanges(changes[:shown]), More: len(changes) - shown}
 	if !complete {
 		report.Unseen = append(report.Unseen, "some of the files, as counting was cut short")
+	}
+	if a.effects.Superset {
+		report.Unseen = append(report.Unseen, "which of these files it really selects")
 	}
 	for _, reason := range a.effects.Untracked {
 		report.Unseen = append(report.Unseen, "what else changes, as it "+reason)

@@ -62,27 +62,40 @@ type Plan struct {
 	// Note says which part cannot be undone, or why none can. It may hold file names.
 	Note string
 
-	local *snapshot.Plan
+	assessed Assessment // with its effects worked out
+	local    *snapshot.Plan
+}
+
+// searchTime bounds the working out of what find, xargs and loops select. After
+// it, their whole folder is taken to be at stake.
+const searchTime = 5 * time.Second
+
+// exact returns a with its effects worked out, and whether there was time for that.
+func (a Assessment) exact(ctx context.Context) (Assessment, bool) {
+	ctx, cancel := context.WithTimeout(ctx, searchTime)
+	defer cancel()
+	a.effects = a.effects.Exact(ctx)
+	return a, ctx.Err() == nil
 }
 
 // Plan works out whether a command could be undone. It changes nothing, and for
 // a safe command it looks at nothing.
 func (s *Snapshots) Plan(ctx context.Context, a Assessment) Plan {
-	if a.Level == Safe {
+	if a.Level == Safe || a.scope == nil {
 		return Plan{}
 	}
-	scope := host.OrProcess(a.scope)
-	if name := scope.Host().Name(); name != "" {
+	if name := a.scope.Host().Name(); name != "" {
 		return Plan{Coverage: NoUndo, Note: "it runs on " + name + ", and only this machine's files are saved"}
 	}
-	effects := a.effects
-	if a.Unparsed && len(effects.Untracked) == 0 {
-		effects.Untracked = []string{"could not be parsed"}
-	}
+	a, _ = a.exact(ctx)
+	return s.planLocally(ctx, a)
+}
+
+func (s *Snapshots) planLocally(ctx context.Context, a Assessment) Plan {
 	local := s.store.Plan(ctx, snapshot.Request{
-		Command: a.command, Folder: scope.Dir(), Effects: effects, BlindToLinks: blindToLinks(a, scope.Dialect()),
+		Command: a.command, Folder: a.scope.Dir(), Effects: a.effects, BlindToLinks: blindToLinks(a, a.scope.Dialect()),
 	})
-	plan := Plan{Note: strings.Join(local.Gaps, "; "), local: local}
+	plan := Plan{Note: strings.Join(local.Gaps, "; "), assessed: a, local: local}
 	switch {
 	case local.Saves && plan.Note == "":
 		plan.Coverage = FullUndo
@@ -127,11 +140,26 @@ func (s *Snapshots) Save(ctx context.Context, plan Plan, progress func(done, tot
 	if plan.local == nil {
 		return &Snapshot{}, nil
 	}
-	pending, err := s.store.Save(ctx, plan.local, progress)
+	current := s.renew(ctx, plan)
+	if current.Coverage == NoUndo && plan.Coverage != NoUndo || current.Coverage == PartialUndo && plan.Coverage == FullUndo {
+		return nil, fmt.Errorf("the files have changed, and now %s", current.Note)
+	}
+	pending, err := s.store.Save(ctx, current.local, progress)
 	if err != nil {
-		return nil, fmt.Errorf("cannot save for undo: %w", err)
+		return nil, fmt.Errorf("saving failed: %w", err)
 	}
 	return &Snapshot{pending}, nil
+}
+
+// renew plans again if the command would now touch other files. A question can
+// wait for hours, and a glob matches what is there when it is answered.
+func (s *Snapshots) renew(ctx context.Context, plan Plan) Plan {
+	was := plan.assessed
+	now, inTime := Assess(was.command, was.scope).exact(ctx)
+	if !inTime || slices.Equal(now.effects.Files, was.effects.Files) {
+		return plan
+	}
+	return s.planLocally(ctx, now)
 }
 
 // Finish records what the command changed, whatever its exit status, and drops

@@ -63,7 +63,7 @@ func (g *Gate) run(ctx context.Context, outcome *Outcome, command interpreter.Co
 // save takes the snapshot. If that fails after the user was promised an undo,
 // they get to decide again.
 func (g *Gate) save(ctx context.Context, outcome *Outcome) (snapshot *safety.Snapshot, proceed bool) {
-	if outcome.Undo.Coverage == safety.NothingToUndo {
+	if g.Snapshots == nil {
 		return nil, true
 	}
 	progress, finish := g.progressIfSlow()

@@ -41,7 +41,7 @@ func measure(binary, only string) error {
 		measure func() error
 	}{
 		{"prompt", b.firstPrompt}, {"typed", b.typedCommand}, {"cat", b.largeOutput}, {"idle", b.idle}, {"keys", b.keyPress},
-		{"print", b.oneRequest}, {"cache", b.cacheHit}, {"folder", b.largeFolder},
+		{"print", b.oneRequest}, {"cache", b.cacheHit}, {"folder", b.largeFolder}, {"undo", b.undo},
 	} {
 		if chosen.MatchString(group.name) {
 			if err := group.measure(); err != nil {

@@ -113,6 +113,9 @@ func (sh *shell) cd(operands []string) {
 		}
 	}
 	from, to := sh.dir, sh.abs(target)
+	if word.Known(from+target) && sh.stat(cleanPath(from, target)).folder {
+		to = cleanPath(from, target) // cd .. goes back the way it came, even through a link
+	}
 	if search, _ := sh.scope.Var("CDPATH"); search == "" {
 		sh.need(target, to)
 	}

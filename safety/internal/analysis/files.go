@@ -93,12 +93,18 @@ func (sh *shell) record(a effect.Access, name string) {
 	if a.Op == effect.Rename {
 		file.To = sh.abs(a.To)
 	}
+	if a.From != "" && word.Known(a.From) {
+		file.From, file.Link = sh.abs(a.From), a.Link
+	}
 	if !word.Known(file.Path + file.To) {
 		sh.recordRoughly(file)
 		return
 	}
 	if place.Socket(name) {
 		return
+	}
+	if a.Op == effect.Delete && a.Tree && strings.HasSuffix(a.Name, "/") {
+		sh.recordBeyondLink(file)
 	}
 	sh.Effects.Files = append(sh.Effects.Files, file)
 	switch a.Op {
@@ -120,6 +126,15 @@ func (sh *shell) record(a effect.Access, name string) {
 	}
 }
 
+// recordBeyondLink repeats an effect on the contents of a folder for where its
+// name leads, if that is a link.
+func (sh *shell) recordBeyondLink(file effect.File) {
+	if beyond := sh.real(file.Path, true); beyond != sh.real(file.Path, false) {
+		file.Path = beyond
+		sh.Effects.Files = append(sh.Effects.Files, file)
+	}
+}
+
 // recordRoughly stands a folder in for the files that a search will find in it.
 func (sh *shell) recordRoughly(file effect.File) {
 	if file.Op == effect.Read {
@@ -138,12 +153,14 @@ func (sh *shell) recordRoughly(file effect.File) {
 			sh.Effects.Files = append(sh.Effects.Files, effect.File{Op: op, Path: name, Tree: true})
 		case word.Selection(name) && !word.Wild(name):
 			if !slices.Contains(sh.Effects.Files, rough) {
+				sh.recordBeyondLink(rough)
 				sh.Effects.Files = append(sh.Effects.Files, rough)
 			}
 			if op == effect.Write {
 				sh.disk.put(rough.Path, node{folder: true, filled: true})
 			}
 		default:
+			sh.Effects.ShredsUnnamed = sh.Effects.ShredsUnnamed || op == effect.Shred
 			sh.untrack("changes files whose names are known only at run time")
 		}
 	}

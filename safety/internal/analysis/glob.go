@@ -65,7 +65,12 @@ func (sh *shell) step(prefixes []string, segment string, last bool) (matches []s
 	}
 	// Whether bash has globstar on is not known, so ** is taken at its widest.
 	deep := segment == "**"
-	fits := matcher(segment)
+	options, _ := sh.scope.Var("BASHOPTS")
+	hidden, fits := segment[0] == '.' || strings.Contains(options, "dotglob"), matcher(segment)
+	if strings.Contains(options, "nocaseglob") {
+		lower := matcher(strings.ToLower(segment))
+		fits = func(name string) bool { return lower(strings.ToLower(name)) }
+	}
 	for i := 0; i < len(prefixes) && sh.paths >= 0; i++ {
 		prefix := prefixes[i]
 		if deep && !last {
@@ -73,7 +78,7 @@ func (sh *shell) step(prefixes []string, segment string, last bool) (matches []s
 		}
 		for _, entry := range sh.entries(cleanPath(sh.dir, prefix)) {
 			switch {
-			case entry.name[0] == '.' && segment[0] != '.' || !fits(entry.name):
+			case entry.name[0] == '.' && !hidden || !fits(entry.name):
 			case deep && entry.folder && !entry.link:
 				if prefixes = append(prefixes, prefix+entry.name+"/"); last {
 					matches = append(matches, prefix+entry.name)

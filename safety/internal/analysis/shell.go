@@ -137,6 +137,13 @@ func cleanPath(dir, name string) string {
 	return path.Join(dir, name)
 }
 
+// leavesByLink reports whether a run of ".." ends elsewhere than it reads,
+// because the working folder was entered through a link.
+func (sh *shell) leavesByLink(dots string) bool {
+	physical := sh.real(sh.dir, true)
+	return physical != sh.dir && cleanPath(physical, dots) != sh.real(cleanPath(sh.dir, dots), true)
+}
+
 // abs resolves a name against the working folder.
 func (sh *shell) abs(name string) string {
 	if len(name) > maxPath {
@@ -150,7 +157,7 @@ func (sh *shell) abs(name string) string {
 			return "/" + word.Unknown + "/" + path.Base(name)
 		}
 		// The parent of a link is the parent of where it leads.
-		if up := min(at+2, len(name)); strings.Trim(name[:up], "./") != "" && !sh.remote {
+		if up := min(at+2, len(name)); !sh.remote && (strings.Trim(name[:up], "./") != "" || sh.leavesByLink(name[:up])) {
 			whole := name[:up]
 			if !path.IsAbs(whole) {
 				whole = sh.dir + "/" + whole

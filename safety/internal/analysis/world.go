@@ -2,6 +2,7 @@ package analysis
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/nlsh-project/nlsh/internal/host"
@@ -50,6 +51,17 @@ func (sh *shell) Search() (ctx context.Context, allowed bool) {
 		}
 	}
 	return sh.ctx, sh.exact && !sh.remote
+}
+
+func (sh *shell) Written(folder string) (names []string) {
+	for _, f := range sh.Effects.Files {
+		writes := f.Op == effect.Write || f.Op == effect.Create || f.Op == effect.Metadata
+		if name, inside := strings.CutPrefix(f.Path, strings.TrimSuffix(folder, "/")+"/"); writes && inside && !sh.stat(f.Path).folder {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
 // spawn returns the state of a new process.

@@ -81,7 +81,10 @@ type Access struct {
 	Op       Op
 	Mode     Mode
 	Name, To string
-	Tree     bool
+	// From and Link are as in File.
+	From string
+	Link bool
+	Tree bool
 	// Needed is set if the program is sure to fail without the file.
 	Needed bool
 	// Folder is set if what is made is a folder.

@@ -26,6 +26,9 @@ type File struct {
 	Path string
 	// To is the final path of a Rename, never just the folder it moves into.
 	To string
+	// From is the original of a copy or, if Link is set, what a new link leads to.
+	From string
+	Link bool
 	// Tree is set when everything beneath Path may be affected as well.
 	Tree bool
 	// Replaces is set on a Write that loses all of the old contents.
@@ -43,6 +46,8 @@ type Set struct {
 	Irreversible []string
 	// Network and Root are set when the command uses the network or needs root.
 	Network, Root bool
+	// ShredsUnnamed is set when files are shredded that Files does not name.
+	ShredsUnnamed bool
 	// Superset is set when Files may hold more than will be touched.
 	Superset bool
 	// Refine, when set, works out what was too slow to do at once, such as the

@@ -38,6 +38,8 @@ type World interface {
 	// Search reports whether there is time to look at the files through Machine.
 	// If not, the command will be followed again when there is.
 	Search() (ctx context.Context, allowed bool)
+	// Written lists the files beneath a folder that the command has written so far, relative to it.
+	Written(folder string) []string
 	Machine() host.Host
 	// Captured reports whether the output may be read by another command.
 	Captured() bool

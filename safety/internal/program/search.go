@@ -104,6 +104,26 @@ func (s *search) walk(ctx context.Context, world World, root string) {
 	}
 	if info, err := stat(world.Abs(root)); err == nil {
 		s.visit(ctx, world, world.Abs(root), &found{name: root, info: info}, 0)
+		for _, name := range world.Written(world.Abs(root)) {
+			s.test(&found{name: strings.TrimSuffix(root, "/") + "/" + name, info: written{info}})
+		}
+	}
+}
+
+// written stands for a file that the command writes before it searches, and
+// whose size and time are therefore not known.
+type written struct{ fs.FileInfo }
+
+func (written) Mode() fs.FileMode { return 0 }
+func (written) IsDir() bool       { return false }
+
+// unlessWritten leaves open a test of a file's size or time.
+func unlessWritten(t test) test {
+	return func(f *found) verdict {
+		if _, unknown := f.info.(written); unknown {
+			return perhaps
+		}
+		return t(f)
 	}
 }
 
@@ -164,18 +184,18 @@ func (x *expression) condition(arg string) test {
 		}
 	case "-empty":
 		x.narrowed = true
-		return func(f *found) verdict {
+		return unlessWritten(func(f *found) verdict {
 			if !f.empty && f.info.IsDir() && x.depthFirst {
 				return perhaps // it may have been emptied by now
 			}
 			return verdictOf(f.empty)
-		}
+		})
 	case "-size":
 		x.narrowed = true
-		return sized(x.next())
+		return unlessWritten(sized(x.next()))
 	case "-mtime", "-mmin":
 		x.narrowed = true
-		return aged(x.next(), map[string]time.Duration{"-mtime": 24 * time.Hour, "-mmin": time.Minute}[arg])
+		return unlessWritten(aged(x.next(), map[string]time.Duration{"-mtime": 24 * time.Hour, "-mmin": time.Minute}[arg]))
 	default:
 		return nil
 	}

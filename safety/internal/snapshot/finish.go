@@ -48,6 +48,7 @@ func (r *record) finish(list []*entry, died time.Time) error {
 	for _, e := range list {
 		c.look(e)
 	}
+	c.followMoves(list)
 	for _, e := range list {
 		c.confirmMove(e)
 	}
@@ -92,6 +93,22 @@ func (c *comparison) look(e *entry) {
 		if path := child(e.Path, name); c.all[path] == nil {
 			c.all[path] = &entry{Path: path}
 			c.look(c.all[path])
+		}
+	}
+}
+
+// followMoves corrects the moves that ended at one another's destinations, as
+// when a loop numbers files in the order of the user's locale.
+func (c *comparison) followMoves(list []*entry) {
+	arrivals := map[identity]string{}
+	for path := range c.moved {
+		if to := c.all[path]; to != nil && to.After.exists() {
+			arrivals[to.After.identity()] = path
+		}
+	}
+	for _, e := range list {
+		if path := arrivals[e.Before.identity()]; path != "" && e.Before.MovedTo != "" {
+			e.Before.MovedTo = path
 		}
 	}
 }

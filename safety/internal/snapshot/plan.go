@@ -42,6 +42,10 @@ type Plan struct {
 func (s *Store) Plan(ctx context.Context, request Request) *Plan {
 	effects := request.Effects
 	p := &Plan{request: request, files: resolve(effects.Files), sweep: len(effects.Untracked) > 0}
+	if effects.ShredsUnnamed {
+		p.Gaps = []string{"it shreds files that are known only at run time, so no copy of anything is kept"}
+		return p
+	}
 	if len(p.files) > 0 || p.sweep {
 		if err := s.measure(ctx, p); err != nil {
 			p.Saves, p.Gaps = false, append(p.Gaps, err.Error())
@@ -52,6 +56,9 @@ func (s *Store) Plan(ctx context.Context, request Request) *Plan {
 	}
 	for _, what := range effects.Irreversible {
 		p.Gaps = append(p.Gaps, "it "+what)
+	}
+	if len(effects.Irreversible) == 0 && len(shredded(p.files)) > 0 {
+		p.Gaps = append(p.Gaps, "it shreds files, of which no copy is kept")
 	}
 	p.Gaps = slices.Compact(p.Gaps)
 	return p
@@ -126,14 +133,11 @@ func (p *Plan) display(path string) string {
 func (sv *survey) gaps(p *Plan) (notes []string, covered int) {
 	unseen := unseenLinks(sv.entries, func(e *entry) node { return e.Before })
 	user := uint32(os.Geteuid())
-	shredding := shredded(p.files)
 	var reasons []string
 	paths := map[string][]string{}
 	for _, e := range sv.entries.sorted() {
 		n, reason, saved := e.Before, "", false
 		switch {
-		case shredding[e.Path]:
-			reason = "is shredded, so no copy is kept"
 		case sv.skip[e.Path] || sv.doomed[n.identity()] || !e.is(named) && n.exists():
 		case e.is(ignored), user != 0 && e.is(contents) && n.isFile() && !readable(e, user):
 			reason = "cannot be read"

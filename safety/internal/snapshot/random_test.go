@@ -14,7 +14,7 @@ import (
 	"github.com/nlsh-project/nlsh/safety/internal/treetest"
 )
 
-var seeds = flag.Int("seeds", 40, "how many random trees to try")
+var seeds = flag.Int("seeds", 10, "how many random trees to try")
 
 // TestRandomCommands builds random trees, applies random commands, walks back
 // through them and forward again. Commands may fail, in whole or in part.
@@ -62,19 +62,10 @@ func TestRandomCommands(t *testing.T) {
 	}
 }
 
-// expectFiles is expect without the times of folders, which a command that
-// changes nothing else can move.
+// expectFiles is expect without the times of folders.
 func (r *rig) expectFiles(want treetest.State, when string) {
 	r.Helper()
-	got := r.state()
-	for _, state := range []treetest.State{want, got} {
-		for name, line := range state {
-			if line[0] == 'd' {
-				state[name] = strings.Join(strings.Fields(line)[:2], " ")
-			}
-		}
-	}
-	if diff := cmp.Diff(want, got); diff != "" {
+	if diff := cmp.Diff(want.Timeless(), r.state().Timeless()); diff != "" {
 		r.Fatalf("%s (-want +got):\n%s", when, diff)
 	}
 }

@@ -2,69 +2,13 @@ package snapshot
 
 import (
 	"errors"
-	"os"
 	"path/filepath"
 	"slices"
 
 	"golang.org/x/sys/unix"
 
-	"github.com/nlsh-project/nlsh/safety/internal/change"
 	"github.com/nlsh-project/nlsh/safety/internal/effect"
 )
-
-// maxHops bounds a chain of symbolic links, as the kernel does.
-const maxHops = 40
-
-// realPath resolves the links in as much of a path as exists.
-func realPath(path string) string {
-	if resolved, err := filepath.EvalSymlinks(path); err == nil || path == filepath.Dir(path) {
-		return resolved
-	}
-	return child(realPath(filepath.Dir(path)), filepath.Base(path))
-}
-
-// resolve restates the effects that change stored files in real paths. An
-// effect that passes through a symbolic link is repeated for where that leads.
-func resolve(files []effect.File) []effect.File {
-	folders := map[string]string{}
-	locate := func(path string) string {
-		if path = filepath.Clean(path); path == "/" {
-			return path
-		}
-		folder := filepath.Dir(path)
-		if folders[folder] == "" {
-			folders[folder] = realPath(folder)
-		}
-		return child(folders[folder], filepath.Base(path))
-	}
-
-	var resolved []effect.File
-	for _, f := range files {
-		if f.Op == effect.Read || !filepath.IsAbs(f.Path) {
-			continue
-		}
-		if f.Op == effect.Rename {
-			f.To = locate(f.To)
-		}
-		for hop := 0; hop < maxHops && !change.Virtual(f.Path); hop++ {
-			f.Path = locate(f.Path)
-			resolved = append(resolved, f)
-			if f.Op == effect.Delete || f.Op == effect.Rename {
-				break
-			}
-			target, err := os.Readlink(f.Path)
-			if err != nil {
-				break
-			}
-			if !filepath.IsAbs(target) {
-				target = child(filepath.Dir(f.Path), target)
-			}
-			folder, name := filepath.Split(target) // not cleaned: ".." may come after a link
-			f.Path = filepath.Join(realPath(folder), name)
-		}
-	}
-	return resolved
-}
 
 // A pathSet stands for its paths and everything beneath them.
 type pathSet map[string]bool
