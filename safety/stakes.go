@@ -15,19 +15,22 @@ import (
 	"github.com/nlsh-project/nlsh/safety/internal/effect"
 )
 
+// countingTime is how long a question may wait for a count.
+const countingTime = 500 * time.Millisecond
+
 // Stakes says how much the command would destroy, as in "deletes 214 files
-// (1.2 GB) under build/". It counts until ctx ends, and then says "at least".
+// (1.2 GB) under build/". It counts until ctx ends or for half a second,
+// and then says "at least".
 // Where only the folder of a search is known, it says "up to".
 func (a Assessment) Stakes(ctx context.Context) (stakes []string) {
 	if a.scope == nil {
 		return nil
 	}
-	search := ctx
-	if deadline, limited := ctx.Deadline(); limited { // leave time to count
-		var cancel context.CancelFunc
-		search, cancel = context.WithTimeout(ctx, time.Until(deadline)*2/3)
-		defer cancel()
-	}
+	ctx, cancel := context.WithTimeout(ctx, countingTime)
+	defer cancel()
+	deadline, _ := ctx.Deadline()
+	search, cancel := context.WithTimeout(ctx, time.Until(deadline)*2/3) // leave time to count
+	defer cancel()
 	set := a.effects.Exact(search)
 	tallies := []*tally{{verb: "deletes"}, {verb: "overwrites"}, {verb: "changes the permissions of"}}
 	for _, f := range set.Files {

@@ -81,7 +81,10 @@ func (c *cli) checkCommand() *cobra.Command {
 			scope := c.Scope()
 			rate := func(text string) rated {
 				assessment := safety.Assess(text, scope)
-				review := gate.Review{Assessment: assessment, Stakes: assessment.Stakes(command.Context())}
+				review := gate.Review{Assessment: assessment}
+				if len(args) > 0 { // counting files for each of many rows would take minutes
+					review.Stakes = assessment.Stakes(command.Context())
+				}
 				return rated{text, assessment.Level, review.Reasons(), assessment.Placeholders}
 			}
 			if len(args) == 0 {

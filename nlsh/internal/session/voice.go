@@ -86,7 +86,7 @@ func visibleFirst(entries []fs.DirEntry) []string {
 	return slices.Concat(shown, hidden)
 }
 
-// spokenLanguage is the setting or the locale's language, or "" to have it detected.
+// spokenLanguage is the setting or the locale's language, or "" to leave it to the transcriber.
 func (s *Session) spokenLanguage() string {
 	getenv := s.Config.Getenv
 	locale := cmp.Or(s.Config.Voice.Language, getenv("LC_ALL"), getenv("LC_MESSAGES"), getenv("LANG")) + "."
