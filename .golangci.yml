@@ -45,7 +45,11 @@ linters:
             - {pkg: github.com/tmc/langchaingo/memory, desc: its token buffer downloads tiktoken data}
             - {pkg: github.com/tmc/langchaingo/textsplitter, desc: its token splitter downloads tiktoken data}
     errcheck:
-      exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln]
+      exclude-functions:
+        - fmt.Fprint
+        - fmt.Fprintf
+        - fmt.Fprintln
+        - (*github.com/nlsh-project/nlsh/nlsh/internal/app.App).Report # returns the status of what it has shown
     forbidigo:
       analyze-types: true
       forbid:

@@ -7,6 +7,7 @@ package nlsh
 
 import (
 	"os"
+	"strings"
 
 	"github.com/nlsh-project/nlsh/nlsh/internal/app"
 	"github.com/nlsh-project/nlsh/nlsh/internal/cli"
@@ -16,5 +17,8 @@ import (
 // exit status. args leaves out the program's name. For a single shell line it
 // does not return, because the process becomes the user's shell.
 func Main(args []string) int {
+	if len(args) == 0 && strings.HasPrefix(os.Args[0], "-") { // as login and sshd start a shell
+		args = []string{"--login"}
+	}
 	return int(cli.Run(args, app.Process{Environ: os.Environ(), Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr}))
 }

@@ -2,6 +2,7 @@ package nlsh_test
 
 import (
 	"fmt"
+	"os"
 	"syscall"
 	"testing"
 
@@ -223,4 +224,11 @@ func TestAQuestionOutsideTheREPLGoesToTheTerminal(t *testing.T) {
 	u.Expect("Command: echo result")
 	u.Expect(execute)
 	u.enter("y", "status=0 out=result")
+}
+
+func TestALoginReadsTheProfile(t *testing.T) {
+	t.Parallel()
+	profile := "export FROM_PROFILE=yes PATH=" + os.Getenv("PATH") + "\n"
+	u := sitDown(t, setting{command: []string{"nlsh", "-l"}, files: map[string]string{".bash_profile": profile}})
+	u.run("echo read=$FROM_PROFILE", "read=yes")
 }

@@ -49,9 +49,9 @@ func (c *cli) subcommands() []*cobra.Command {
 // Run does what a command line says, and returns the exit status.
 func Run(args []string, process app.Process) app.Status {
 	c := &cli{process: process}
-	if forRealShell(args, process) {
+	if shellArgs := asLoginShell(args, process); shellArgs != nil {
 		c.App = app.New(process, app.Flags{})
-		return c.Report(c.Become(args...))
+		return c.Report(c.Become(shellArgs...))
 	}
 	ctx, cancel := context.WithCancelCause(context.Background())
 	defer cancel(nil)

@@ -41,7 +41,7 @@ func (c *cli) defineFlags(root *cobra.Command) {
 	more.BoolVar(&f.ListTools, "list-tools", false, "list the agent's tools")
 	more.StringSliceVar(&f.Tools, "tools", nil, "offer only the extra tools or servers with these `NAMES`")
 	more.BoolVar(&f.NoTools, "no-tools", false, "offer only the shell and file tools")
-	more.BoolP("login", "l", false, "accepted, as by other login shells")
+	more.BoolP("login", "l", false, "read the login profile first")
 	hide(own, more)
 
 	moreEverywhere := pflag.NewFlagSet("", pflag.ContinueOnError)

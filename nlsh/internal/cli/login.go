@@ -12,6 +12,22 @@ import (
 	"github.com/nlsh-project/nlsh/nlsh/internal/app"
 )
 
+// asLoginShell returns the arguments with which the real shell should take over
+// a call that was made to a login shell, or nil.
+func asLoginShell(args []string, process app.Process) []string {
+	if forRealShell(args, process) {
+		return args
+	}
+	if !slices.Contains([]string{"-l", "--login", "-il", "-li", "-l -i", "-i -l"}, strings.Join(args, " ")) {
+		return nil
+	}
+	self, err := os.Executable()
+	if err != nil {
+		return nil
+	}
+	return []string{"-l", "-c", `exec "$0"`, self} // the profile sets the environment that nlsh starts in
+}
+
 // forRealShell reports a call that scp, git, an editor or cron made to $SHELL,
 // when that is nlsh: only -c, with the options that any shell takes. Such a
 // line was never meant as English.

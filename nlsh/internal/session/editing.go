@@ -2,7 +2,10 @@ package session
 
 import (
 	"context"
+	"strings"
+	"time"
 
+	"github.com/nlsh-project/nlsh/internal/config"
 	"github.com/nlsh-project/nlsh/interpreter"
 	"github.com/nlsh-project/nlsh/nlsh/internal/app"
 	"github.com/nlsh-project/nlsh/nlsh/internal/editor"
@@ -34,13 +37,27 @@ func (s *Session) route(line string) editor.Route {
 	case interpreter.KindShell:
 		return editor.Command
 	case interpreter.KindNatural:
+		s.warmModel(line)
 		return editor.English
 	case interpreter.KindChat:
+		s.warmModel(line)
 		return editor.Chat
 	case interpreter.KindBuiltin:
 		return editor.Builtin
 	}
 	return editor.Unclear
+}
+
+// warmModel loads the local model while a request is still being typed. Nothing
+// of the line is sent, and a line of a word or two may yet become a command.
+func (s *Session) warmModel(line string) {
+	const stillWarm = time.Minute
+	if strings.Count(line, " ") < 2 || time.Since(s.repl.warmed) < stillWarm || s.Config.ProviderName() != config.LocalProvider {
+		return
+	}
+	s.repl.warmed = time.Now()
+	runtime, model := s.Local, s.modelName()
+	go runtime.WarmOllama(context.Background(), model) //nolint:errcheck // the request will say what is wrong
 }
 
 func (s *Session) incomplete(text string) bool { return s.peek(text).Incomplete }

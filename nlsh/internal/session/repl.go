@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"syscall"
+	"time"
 
 	"github.com/nlsh-project/nlsh/interpreter"
 	"github.com/nlsh-project/nlsh/nlsh/internal/app"
@@ -26,6 +27,8 @@ type repl struct {
 	followUp  atomic.Pointer[followUp]
 	// dir is where the configuration was last looked for.
 	dir string
+	// warmed is when the local model was last asked to load.
+	warmed time.Time
 	// faultyPrompt is the template that has been warned of.
 	faultyPrompt string
 }
