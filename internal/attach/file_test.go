@@ -62,6 +62,17 @@ func rezip(t *testing.T, original, name string, content io.Reader) string {
 	return data.String()
 }
 
+// claiming is a Word file whose only part declares a size that it does not have.
+func claiming(t *testing.T, size uint64) string {
+	var data bytes.Buffer
+	w := zip.NewWriter(&data)
+	part, _ := w.CreateRaw(&zip.FileHeader{Name: "word/document.xml", CompressedSize64: 8, UncompressedSize64: size})
+	if _, err := io.WriteString(part, "<t>a</t>"); errors.Join(err, w.Close()) != nil {
+		t.Fatal(err)
+	}
+	return data.String()
+}
+
 type endless byte
 
 func (e endless) Read(p []byte) (int, error) {
@@ -153,7 +164,8 @@ func TestBadDocumentsAreRefused(t *testing.T) {
 	const sheet = "xl/worksheets/sheet1.xml"
 	wide := "<w>" + strings.Repeat(`<row><c r="XFD1"><v>1</v></c></row>`, 2000) + "</w>"
 	for _, test := range []struct{ content, want string }{
-		{rezip(t, word, "word/document.xml", io.LimitReader(endless(' '), maxUnpackedBytes+1)), "unpacked, it is over the limit of 100 MiB"},
+		{claiming(t, maxUnpackedBytes+1), "unpacked, it is over the limit of 100 MiB"},
+		{claiming(t, 2), "damaged"}, // a bomb that understates its size
 		{rezip(t, excel, sheet, strings.NewReader(wide)), "its text is over the limit"},
 		{rezip(t, excel, sheet, strings.NewReader(`<row><c t="s"><v>-1</v></c></row>`)), "damaged"},
 		{rezip(t, excel, sheet, strings.NewReader(`<row><c>`)), "damaged"},
@@ -183,8 +195,8 @@ func TestPDFText(t *testing.T) {
 	}
 
 	var packed bytes.Buffer
-	w := zlib.NewWriter(&packed)
-	_, _ = io.CopyN(w, endless(' '), 2*maxPageBytes)
+	w, _ := zlib.NewWriterLevel(&packed, zlib.BestSpeed)
+	_, _ = io.CopyN(w, endless(' '), maxPageBytes+1)
 	_ = w.Close()
 	bomb := pdfOf("<</Type/Pages/Count 1/Kids[3 0 R]>>", "<</Type/Page/Contents[4 0 R]>>",
 		fmt.Sprintf("<</Filter/FlateDecode/Length %d>>\nstream\n%s\nendstream", packed.Len(), &packed))
