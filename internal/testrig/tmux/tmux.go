@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 	"testing"
@@ -48,8 +49,11 @@ func Start(tb testing.TB, opts Options) *Session {
 		tb.Fatal(err)
 	}
 	s := &Session{tb: tb, socket: filepath.Join(dir, "socket")}
+	var group string
 	tb.Cleanup(func() {
 		_ = s.command("kill-server").Run()
+		// A program may still write to its folders as it hangs up, which would upset their removal.
+		poll.Reached(func() bool { return group == "" || !isRunning(group) })
 		_ = os.RemoveAll(dir)
 	})
 	configFile := filepath.Join(dir, "config")
@@ -62,7 +66,14 @@ func Start(tb testing.TB, opts Options) *Session {
 		"env", "-i", "TERM=xterm-256color",
 	}
 	s.run(append(append(args, opts.Env...), opts.Command...)...)
+	group = strconv.Itoa(s.PID())
 	return s
+}
+
+// isRunning reports whether a process group has a member that is not a zombie.
+func isRunning(group string) bool {
+	processes, _ := exec.Command("ps", "-A", "-o", "pgid=", "-o", "stat=").Output()
+	return regexp.MustCompile(`(?m)^ *` + group + ` +[^Z ]`).Match(processes)
 }
 
 // Type sends text byte for byte, in one burst.
