@@ -3,7 +3,7 @@ TOOLS := $(CURDIR)/bin/tools
 # The recorder is built and tested wherever PortAudio's headers are.
 TAGS = $(shell pkg-config --exists portaudio-2.0 2>/dev/null && echo portaudio)
 
-.PHONY: build run test test-tools lint eval bench soak dist clean
+.PHONY: build run test test-tools lint eval bench soak fuzz dist clean
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/nlsh ./cmd/nlsh
@@ -37,6 +37,12 @@ LINES_TO_SOAK := 10000
 SEED := 1
 soak: test-tools
 	go test ./nlsh -run '^TestSoak$$' -v -count 1 -timeout 0 -soak.lines $(LINES_TO_SOAK) -soak.seed $(SEED)
+
+FUZZTIME := 30s
+fuzz:
+	set -e; grep -rHo --include '*_test.go' '^func Fuzz[A-Za-z]*' . | while IFS=': ' read -r file _ name; do \
+		go test "$$(dirname "$$file")" -run '^$$' -fuzz "^$$name\$$" -fuzztime $(FUZZTIME); \
+	done
 
 # Go stamps each binary with the checkout's tag or commit, so that is the version.
 VERSION = $(lastword $(shell bin/nlsh --version))
