@@ -21,6 +21,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/nlsh-project/nlsh/internal/guard"
 	"github.com/nlsh-project/nlsh/internal/host"
 )
 
@@ -94,19 +95,10 @@ func Read(ctx context.Context, name string, stream io.Reader) (File, error) {
 // unlessCancelled stops waiting when ctx ends, because a read from a pipe or a
 // dead mount cannot be interrupted.
 func unlessCancelled(ctx context.Context, name string, load func() (File, error)) (File, error) {
-	var file File
-	done := make(chan error, 1)
-	go func() {
-		var err error
-		file, err = load()
-		done <- err
-	}()
-	select {
-	case err := <-done:
+	return guard.Await(ctx, func() (File, error) {
+		file, err := load()
 		return file, cannotAttach(name, err)
-	case <-ctx.Done():
-		return File{}, ctx.Err()
-	}
+	})
 }
 
 func cannotAttach(name string, err error) error {

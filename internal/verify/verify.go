@@ -16,6 +16,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/nlsh-project/nlsh/internal/gate"
+	"github.com/nlsh-project/nlsh/internal/guard"
 	"github.com/nlsh-project/nlsh/internal/host"
 	"github.com/nlsh-project/nlsh/internal/verify/manual"
 	"github.com/nlsh-project/nlsh/safety"
@@ -79,15 +80,16 @@ func (v *Verifier) checkFlags(ctx context.Context, machine manual.Machine, calls
 	var group errgroup.Group
 	group.SetLimit(readers)
 	for i, c := range calls {
-		group.Go(func() error {
+		check := func() error {
 			found := unknownFlags(newReference(machine, c.program, get), c.words[1:])
 			if ctx.Err() == nil { // else a manual that has the flag may have gone unread
 				findings[i] = found
 			}
 			return nil
-		})
+		}
+		group.Go(func() error { return guard.Do(check) })
 	}
-	_ = group.Wait() // nothing above fails
+	_ = group.Wait() // a manual that cannot be read yields no finding
 	return slices.Concat(findings...)
 }
 

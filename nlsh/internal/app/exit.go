@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime/debug"
 
 	"github.com/nlsh-project/nlsh/nlsh/internal/editor"
 )
@@ -65,14 +64,4 @@ func (a *App) Report(err error) Status {
 		return known.status
 	}
 	return Failed
-}
-
-// Guard turns a panic into an error, so that a fault costs a feature and not the shell.
-func Guard(work func() error) (err error) {
-	defer func() {
-		if fault := recover(); fault != nil {
-			err = fmt.Errorf("this is a bug, please report it: %v\n%s", fault, debug.Stack())
-		}
-	}()
-	return work()
 }

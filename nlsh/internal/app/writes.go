@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"sync"
+
+	"github.com/nlsh-project/nlsh/internal/guard"
 )
 
 // writeQueue keeps the disk off the path between Enter and the next prompt.
@@ -25,7 +27,7 @@ func (a *App) Later(write func(context.Context) error) {
 		if previous != nil {
 			<-previous
 		}
-		if err := Guard(func() error { return write(context.Background()) }); err != nil {
+		if err := guard.Do(func() error { return write(context.Background()) }); err != nil {
 			a.writes.warned.Do(func() { a.Screen.Warn(fmt.Sprintf("history is not being saved: %v", err)) })
 		}
 	}()

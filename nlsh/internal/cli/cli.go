@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/nlsh-project/nlsh/internal/guard"
 	"github.com/nlsh-project/nlsh/nlsh/internal/app"
 	"github.com/nlsh-project/nlsh/nlsh/internal/screen"
 )
@@ -57,7 +58,7 @@ func Run(args []string, process app.Process) app.Status {
 	defer cancel(nil)
 	c.cancel = cancel
 
-	err := app.Guard(func() error { return c.execute(ctx, c.root(), args) })
+	err := guard.Do(func() error { return c.execute(ctx, c.root(), args) })
 	if c.App == nil { // help, or a mistake in the flags
 		c.App = app.New(process, app.Flags{})
 	}

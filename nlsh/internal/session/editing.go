@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"github.com/nlsh-project/nlsh/internal/config"
+	"github.com/nlsh-project/nlsh/internal/guard"
 	"github.com/nlsh-project/nlsh/interpreter"
-	"github.com/nlsh-project/nlsh/nlsh/internal/app"
 	"github.com/nlsh-project/nlsh/nlsh/internal/editor"
 )
 
@@ -25,7 +25,7 @@ func (s *Session) editorOptions() editor.Options {
 
 // peek classifies a line that is still being typed, where a fault must not cost the prompt.
 func (s *Session) peek(line string) (route interpreter.Classification) {
-	_ = app.Guard(func() error { // it is reported if the line is entered
+	_ = guard.Do(func() error { // it is reported if the line is entered
 		route = s.classify(line)
 		return nil
 	})
@@ -57,7 +57,7 @@ func (s *Session) warmModel(line string) {
 	}
 	s.repl.warmed = time.Now()
 	runtime, model := s.Local, s.modelName()
-	go runtime.WarmOllama(context.Background(), model) //nolint:errcheck // the request will say what is wrong
+	guard.Go(func() { _ = runtime.WarmOllama(context.Background(), model) }) // the request will say what is wrong
 }
 
 func (s *Session) incomplete(text string) bool { return s.peek(text).Incomplete }

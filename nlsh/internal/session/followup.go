@@ -5,7 +5,7 @@ import (
 
 	"github.com/nlsh-project/nlsh/agent"
 	"github.com/nlsh-project/nlsh/internal/gate"
-	"github.com/nlsh-project/nlsh/nlsh/internal/app"
+	"github.com/nlsh-project/nlsh/internal/guard"
 )
 
 // maxFollowUps is how many follow-ups may come in a row.
@@ -49,7 +49,7 @@ func (s *Session) offerFollowUp(ctx context.Context, next *followUp) {
 	j := s.newJob("")
 	j.text = "Take the next step: " + next.Explanation
 	j.task.Tainted = true // whatever prompted it may have come from the network
-	err := app.Guard(func() error {
+	err := guard.Do(func() error {
 		return j.offer(ctx, gate.Proposal{Command: next.Command, Explanation: next.Explanation, Source: gate.FromFollowUp})
 	})
 	if status := s.Report(err); len(j.ran) > 0 {

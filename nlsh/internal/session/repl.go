@@ -10,6 +10,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/nlsh-project/nlsh/internal/guard"
 	"github.com/nlsh-project/nlsh/interpreter"
 	"github.com/nlsh-project/nlsh/nlsh/internal/app"
 	"github.com/nlsh-project/nlsh/nlsh/internal/editor"
@@ -42,15 +43,15 @@ func (s *Session) REPL(ctx context.Context, first func(context.Context) error) e
 		return err
 	}
 	s.banner()
-	go s.loadHistory(ctx)
+	guard.Go(func() { s.loadHistory(ctx) })
 	s.offerImport()
 	if first != nil {
 		s.busy(ctx, func(ctx context.Context) {
-			s.status = s.Report(app.Guard(func() error { return errors.Join(s.shell.await(ctx), first(ctx)) }))
+			s.status = s.Report(guard.Do(func() error { return errors.Join(s.shell.await(ctx), first(ctx)) }))
 		})
 	}
 	for !s.ended && ctx.Err() == nil {
-		if err := app.Guard(func() error { return s.turn(ctx) }); err != nil {
+		if err := guard.Do(func() error { return s.turn(ctx) }); err != nil {
 			return s.rescue(err)
 		}
 	}
@@ -98,7 +99,7 @@ func (s *Session) turn(ctx context.Context) error {
 		s.remember(line)
 		s.busy(ctx, func(ctx context.Context) {
 			if s.status = s.statusAfter(s.shell.await(ctx)); ctx.Err() == nil {
-				s.handle(ctx, line)
+				s.handle(ctx, line, s.classify)
 			}
 		})
 	case isVoiced(err):
@@ -158,7 +159,7 @@ func (r *repl) whileWaiting(errand func(context.Context)) { r.errands = append(r
 func (r *repl) startErrands() {
 	ctx := r.promptCtx
 	for _, errand := range r.errands {
-		go app.Guard(func() error { errand(ctx); return nil }) //nolint:errcheck // nobody asked for it
+		guard.Go(func() { errand(ctx) })
 	}
 	r.errands = nil
 }

@@ -1,19 +1,14 @@
 package session
 
 import (
-	"bufio"
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 
 	"golang.org/x/term"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
+	"github.com/nlsh-project/nlsh/internal/guard"
 	"github.com/nlsh-project/nlsh/interpreter"
-	"github.com/nlsh-project/nlsh/nlsh/internal/app"
 )
 
 // Line is one line given on the command line.
@@ -70,57 +65,15 @@ func (s *Session) Script(ctx context.Context, input io.Reader) error {
 			return err
 		}
 	}
-	lines := bufio.NewScanner(decoded(input))
-	lines.Buffer(nil, maxLineBytes)
+	script := newEntries(input)
 	for s.status == 0 && !s.ended {
-		text, err := interruptible(ctx, func() (string, error) { return s.nextCommand(lines) })
-		if err != nil {
-			if errors.Is(err, io.EOF) {
-				break
-			}
+		next, err := guard.Await(ctx, func() (entry, error) { return script.next(s.classify, s.shell.Scope().Dialect()) })
+		if errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
 			return err
 		}
-		s.handle(ctx, text)
+		s.handle(ctx, next.text, func(string) interpreter.Classification { return next.route })
 	}
 	return s.status.Err()
-}
-
-// nextCommand reads a line, and as many more as it takes to finish a command.
-func (s *Session) nextCommand(lines *bufio.Scanner) (text string, err error) {
-	for lines.Scan() {
-		text += lines.Text()
-		if len(text) > maxLineBytes || !s.incomplete(text) {
-			return text, nil
-		}
-		text += "\n"
-	}
-	switch err := lines.Err(); {
-	case errors.Is(err, bufio.ErrTooLong):
-		return "", errLongLine
-	case err == nil && text != "":
-		return "", app.Usage.Because(fmt.Errorf("the input ends in the middle of a command: %.60q", text))
-	default:
-		return "", cmp.Or(err, io.EOF)
-	}
-}
-
-func decoded(input io.Reader) io.Reader {
-	return transform.NewReader(input, unicode.BOMOverride(transform.Nop))
-}
-
-// interruptible stops waiting for a read that cannot itself be cancelled.
-func interruptible[T any](ctx context.Context, read func() (T, error)) (T, error) {
-	var value, none T
-	done := make(chan error, 1)
-	go func() {
-		var err error
-		value, err = read()
-		done <- err
-	}()
-	select {
-	case err := <-done:
-		return value, err
-	case <-ctx.Done():
-		return none, ctx.Err()
-	}
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/nlsh-project/nlsh/agent"
 	"github.com/nlsh-project/nlsh/internal/attach"
 	"github.com/nlsh-project/nlsh/internal/gate"
+	"github.com/nlsh-project/nlsh/internal/guard"
 	"github.com/nlsh-project/nlsh/internal/provider"
 	"github.com/nlsh-project/nlsh/internal/visible"
 	"github.com/nlsh-project/nlsh/interpreter"
@@ -106,15 +107,15 @@ func readsAsAnswer(line string) bool {
 }
 
 // handle does what one line says, and records its status.
-func (s *Session) handle(ctx context.Context, line string) {
+func (s *Session) handle(ctx context.Context, line string, classify func(string) interpreter.Classification) {
 	if strings.TrimSpace(line) == "" {
 		return
 	}
-	s.status = s.Report(app.Guard(func() error {
+	s.status = s.Report(guard.Do(func() error {
 		if len(line) > maxLineBytes {
 			return errLongLine
 		}
-		return s.dispatch(ctx, line, s.classify(line))
+		return s.dispatch(ctx, line, classify(line))
 	}))
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"github.com/fatih/color"
 
+	"github.com/nlsh-project/nlsh/internal/guard"
 	"github.com/nlsh-project/nlsh/nlsh/internal/app"
 	"github.com/nlsh-project/nlsh/nlsh/internal/editor"
 	"github.com/nlsh-project/nlsh/voice"
@@ -88,7 +89,7 @@ func (s *Session) readOrHear(ctx context.Context) (string, error) {
 		wake, stop := s.Config.Voice.WakeWord, s.Config.Voice.StopWord
 		listening.Go(func() {
 			var request string
-			err := app.Guard(func() (err error) {
+			err := guard.Do(func() (err error) {
 				request, err = e.awaitRequest(ctx, wake, stop)
 				return err
 			})
@@ -153,7 +154,7 @@ func (e ear) awaitRequest(ctx context.Context, wake, stop string) (string, error
 func (s *Session) obey(ctx context.Context, speech error) {
 	work, _ := errors.AsType[voiced](speech)
 	s.busy(ctx, func(ctx context.Context) {
-		s.status = s.Report(app.Guard(func() error { return work(ctx) }))
+		s.status = s.Report(guard.Do(func() error { return work(ctx) }))
 	})
 }
 

@@ -1,0 +1,4 @@
+package session
+
+// BreakThePrompt makes the next prompt panic.
+func (s *Session) BreakThePrompt() { s.repl.editor = nil }
