@@ -224,12 +224,13 @@ func (c *comparison) doubt(changes []*entry, died time.Time) {
 // unshare turns into copies the hard links to files that still have a name
 // outside the store, where a later write would reach them.
 func (r *record) unshare(changes []*entry) error {
+	blobs := shelves{record: r}
+	defer blobs.close()
 	for _, e := range changes {
-		var st unix.Stat_t
-		blob := r.blob(e.Before.Blob)
-		if !e.is(linked) || unix.Lstat(blob, &st) != nil || st.Nlink == 1 {
+		if !e.is(linked) || !blobs.shared(e.Before.Blob) {
 			continue
 		}
+		blob := r.blob(e.Before.Blob)
 		file, err := os.Open(blob)
 		if err != nil {
 			e.Before.Blob = 0

@@ -191,7 +191,7 @@ func TestDamagedSnapshot(t *testing.T) {
 	r := newRig(t, "echo 1 > a; echo 2 > b")
 	r.run("echo 3 > a", "write a")
 	r.run("rm b", "delete b")
-	r.sh(`for f in ../store/v1/1/blobs/*; do : > $f; done; echo junk >> ../store/v1/2/changes`)
+	r.sh(`for f in ../store/v1/1/blobs/*/*; do : > $f; done; echo junk >> ../store/v1/2/changes`)
 	if _, err := r.store.Prepare(t.Context(), 2); err == nil || !strings.Contains(err.Error(), "damaged") {
 		t.Errorf("Prepare: %v", err)
 	}

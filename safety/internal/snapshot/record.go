@@ -63,7 +63,6 @@ type record struct {
 }
 
 func (r *record) file(name string) string { return r.dir + "/" + name }
-func (r *record) blob(number int) string  { return r.file(blobFolder + "/" + strconv.Itoa(number)) }
 func (r *record) running() bool           { return r.Finished.IsZero() }
 
 var errBusy = errors.New("another nlsh is working on it")
@@ -122,6 +121,7 @@ func (r *record) readHead() error {
 
 // An entry is stored as one line of three fields between tabs: its path and
 // marks, its state before, and its state after. A missing file is an empty field.
+// These formats read what appendNode writes, which is several times as fast.
 const (
 	entryFormat = "%q %d"
 	nodeFormat  = "%o %d %d %d %d %d %d %d %d %d %q %q %q"
@@ -130,16 +130,29 @@ const (
 func (r *record) writeEntries(name string, list []*entry) error {
 	data := make([]byte, 0, 200*len(list))
 	for _, e := range list {
-		data = fmt.Appendf(data, entryFormat, e.Path, e.Marks)
+		data = strconv.AppendUint(append(strconv.AppendQuote(data, e.Path), ' '), uint64(e.Marks), 10)
 		for _, n := range [...]*node{&e.Before, &e.After} {
 			if data = append(data, '\t'); n.exists() {
-				data = fmt.Appendf(data, nodeFormat, n.Mode, n.UID, n.GID, n.Size, n.Mtime, n.Ctime,
-					n.Dev, n.Ino, n.Links, n.Blob, n.Target, n.Sum, n.MovedTo)
+				data = appendNode(data, n)
 			}
 		}
 		data = append(data, '\n')
 	}
 	return r.replace(name, data)
+}
+
+func appendNode(data []byte, n *node) []byte {
+	data = strconv.AppendUint(data, uint64(n.Mode), 8)
+	for _, number := range [...]int64{int64(n.UID), int64(n.GID), n.Size, n.Mtime, n.Ctime} {
+		data = strconv.AppendInt(append(data, ' '), number, 10)
+	}
+	for _, number := range [...]uint64{n.Dev, n.Ino, n.Links, uint64(n.Blob)} {
+		data = strconv.AppendUint(append(data, ' '), number, 10)
+	}
+	for _, text := range [...]string{n.Target, n.Sum, n.MovedTo} {
+		data = strconv.AppendQuote(append(data, ' '), text)
+	}
+	return data
 }
 
 func (r *record) readEntries(name string) ([]*entry, error) {
@@ -188,13 +201,13 @@ func parseEntry(line string) (*entry, error) {
 // seal records that the work is over, and frees the blobs that no change needs.
 func (r *record) seal(changes []*entry, finished time.Time) error {
 	r.Finished, r.Paths, r.Bytes = finished, 0, 0
-	needed := map[string]bool{}
+	needed := map[int]bool{}
 	for _, e := range changes {
 		if !e.is(bystander) {
 			r.Paths++
 		}
-		if name := strconv.Itoa(e.Before.Blob); e.Before.Blob != 0 && !needed[name] {
-			needed[name] = true
+		if number := e.Before.Blob; number != 0 && !needed[number] {
+			needed[number] = true
 			r.Bytes += e.Before.Size
 		}
 	}
@@ -204,13 +217,7 @@ func (r *record) seal(changes []*entry, finished time.Time) error {
 	if err := r.writeEntries(changesFile, changes); err != nil {
 		return err
 	}
-	blobs, err := os.ReadDir(r.file(blobFolder))
-	for _, blob := range blobs {
-		if !needed[blob.Name()] {
-			err = errors.Join(err, os.Remove(r.file(blobFolder+"/"+blob.Name())))
-		}
-	}
-	if err := errors.Join(err, r.writeHead()); err != nil {
+	if err := errors.Join(r.keepOnly(needed), r.writeHead()); err != nil {
 		return err
 	}
 	return os.Remove(r.file(beforeFile))

@@ -1,6 +1,7 @@
 package snapshot
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -71,11 +72,8 @@ type saver struct {
 
 // commit saves the contents that are at stake, then the entries, then the head.
 func (s *saver) commit(ctx context.Context, list []*entry) error {
-	blobs, err := os.Open(s.record.file(blobFolder))
-	if err != nil {
-		return err
-	}
-	defer blobs.Close()
+	blobs := shelves{record: s.record}
+	defer blobs.close()
 	shared := map[identity]int{}
 	for i, e := range list {
 		if !e.is(contents) || e.is(ignored) || !e.Before.isFile() {
@@ -83,7 +81,7 @@ func (s *saver) commit(ctx context.Context, list []*entry) error {
 		}
 		end := s.done + e.Before.Size
 		if shared[e.Before.identity()] == 0 {
-			err := s.keep(ctx, e, blobs, i+1)
+			err := s.keep(ctx, e, &blobs, i+1)
 			if err != nil && !s.excuses(e, err) {
 				return err
 			}
@@ -118,13 +116,14 @@ func (s *saver) advance(bytes int64) {
 
 // keep saves one file. One that has other names is never linked, since a write
 // through any of them would reach the snapshot.
-func (s *saver) keep(ctx context.Context, e *entry, blobs *os.File, number int) error {
-	if err := ctx.Err(); err != nil {
+func (s *saver) keep(ctx context.Context, e *entry, blobs *shelves, number int) error {
+	shelf, err := blobs.open(number)
+	if err := cmp.Or(ctx.Err(), err); err != nil {
 		return err
 	}
 	if s.mayLink && e.Before.Links == 1 && !e.is(rewritten) {
 		if s.view.at(e.Path, func(folder int, name string) error {
-			return unix.Linkat(folder, name, int(blobs.Fd()), strconv.Itoa(number), 0)
+			return unix.Linkat(folder, name, shelf, strconv.Itoa(number), 0)
 		}) == nil {
 			e.Before.Blob = number
 			e.Marks |= linked
