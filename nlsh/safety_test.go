@@ -114,7 +114,7 @@ func TestPreviewThenRunThenUndo(t *testing.T) {
 	u.wantFile("build/a", true)
 	u.run("y", "✓")
 	u.wantFile("build", false)
-	u.enter("undo", "created build/", "Undo? [y/n]: ")
+	u.enter("undo", "to restore build/", "Undo? [y/n]: ")
 	u.run("y", "✓")
 	u.run("cat build/b", "second")
 }

@@ -37,6 +37,12 @@ func Preview(ctx context.Context, a Assessment) Report {
 	if err != nil {
 		return predictedReport(ctx, a, scope, err.Error())
 	}
+	for _, what := range result.Refused {
+		if len(a.effects.Untracked) == 0 { // the prediction leaves less out
+			return predictedReport(ctx, a, scope, "a rehearsal refuses "+what)
+		}
+		result.Unseen = append(result.Unseen, what+", which a rehearsal refuses")
+	}
 	return Report{
 		Rehearsed: true, Changes: exportChanges(result.Changes), More: result.More, Status: result.Status, Output: result.Output,
 		Unseen: slices.Concat(result.Unseen, beyondFiles(a), []string{"anything done through the network, a daemon or another process"}),

@@ -53,6 +53,16 @@ func TestPreviewRehearsed(t *testing.T) {
 	}
 }
 
+func TestPreviewPredictsWhatARehearsalRefuses(t *testing.T) {
+	treetest.NeedNamespaces(t)
+	d := newDesk(t, previewTree)
+	// This is all that tells of a file whose group has no number in the sandbox.
+	const refusal = "echo Value too large for defined data type"
+	if report, got := d.preview(t.Context(), refusal+" || rm a.txt", d.scope); report.Rehearsed || got != "deleted a.txt" {
+		t.Errorf("got %q from %+v", got, report)
+	}
+}
+
 func TestPreviewPredicted(t *testing.T) {
 	d := newDesk(t, previewTree)
 	d.scope.Machine = elsewhere{host.Local()}

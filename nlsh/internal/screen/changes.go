@@ -29,7 +29,7 @@ func (s *Screen) Preview(report safety.Report, scope host.Scope) {
 		heading = "Preview, predicted and not run (" + visible.Line(report.Why) + "):"
 	}
 	fmt.Fprintln(to, to.paint(heading, color.Bold))
-	fmt.Fprint(to, to.changes(report.Changes, report.More, scope))
+	fmt.Fprint(to, to.changes(report.Changes, report.More, scope, func(kind safety.ChangeKind) string { return string(kind) }))
 	if report.Rehearsed && report.Status != 0 {
 		fmt.Fprintln(to, to.paint(fmt.Sprintf("The rehearsal ended with exit status %d.", report.Status), color.FgYellow))
 		for line := range strings.Lines(clip.Middle(report.Output, rehearsalOutput)) {
@@ -42,10 +42,12 @@ func (s *Screen) Preview(report safety.Report, scope host.Scope) {
 // Changes lists what an undo will do.
 func (s *Screen) Changes(changes []safety.Change, scope host.Scope) {
 	s.settle()
-	fmt.Fprint(s.stderr, s.stderr.changes(changes, 0, scope))
+	// In the past tense these would read as what the command did.
+	verbs := map[safety.ChangeKind]string{safety.Created: "restore", safety.Changed: "revert", safety.Deleted: "remove", safety.Renamed: "move"}
+	fmt.Fprint(s.stderr, s.stderr.changes(changes, 0, scope, func(kind safety.ChangeKind) string { return "to " + verbs[kind] }))
 }
 
-func (to stream) changes(changes []safety.Change, more int, scope host.Scope) string {
+func (to stream) changes(changes []safety.Change, more int, scope host.Scope, label func(safety.ChangeKind) string) string {
 	if len(changes) == 0 {
 		return "  no file changes\n"
 	}
@@ -55,8 +57,8 @@ func (to stream) changes(changes []safety.Change, more int, scope host.Scope) st
 	var text strings.Builder
 	diffRoom := listedDiffLines
 	for _, change := range changes[:min(len(changes), listedChanges)] {
-		fmt.Fprintf(&text, "  %s %s\n", to.paint(string(change.Kind), colors[change.Kind]), describeChange(change, scope))
-		for line := range strings.Lines(change.Diff) {
+		fmt.Fprintf(&text, "  %s %s\n", to.paint(label(change.Kind), colors[change.Kind]), describeChange(change, scope))
+		for line := range strings.Lines(withoutHeader(change.Diff)) {
 			if diffRoom--; diffRoom >= 0 {
 				text.WriteString("      " + to.diffLine(strings.TrimRight(line, "\n")) + "\n")
 			}
@@ -65,10 +67,23 @@ func (to stream) changes(changes []safety.Change, more int, scope host.Scope) st
 	if diffRoom < 0 {
 		fmt.Fprintf(&text, "  … and %d more lines of differences\n", -diffRoom)
 	}
+	summary := "In all"
+	if more > 0 {
+		summary = "In the first " + humanize.Comma(int64(len(changes)))
+	}
 	if more += max(len(changes)-listedChanges, 0); more > 0 {
 		fmt.Fprintf(&text, "  … and %d more\n", more)
 	}
-	return text.String() + "  In all: " + totals(changes) + "\n"
+	return text.String() + "  " + summary + ": " + totals(changes, label) + "\n"
+}
+
+// withoutHeader drops the lines of a diff that only name the file again.
+func withoutHeader(diff string) string {
+	note, files, _ := strings.Cut("\n"+diff, "\n--- ")
+	if _, hunks, found := strings.Cut(files, "\n@@ "); found {
+		return (note + "\n@@ " + hunks)[1:]
+	}
+	return diff
 }
 
 func (to stream) diffLine(line string) string {
@@ -98,7 +113,7 @@ func describeChange(change safety.Change, scope host.Scope) string {
 	return fmt.Sprintf("%s (%s)", text, humanize.Bytes(uint64(change.Bytes)))
 }
 
-func totals(changes []safety.Change) string {
+func totals(changes []safety.Change, label func(safety.ChangeKind) string) string {
 	var parts []string
 	for _, kind := range []safety.ChangeKind{safety.Created, safety.Changed, safety.Deleted, safety.Renamed} {
 		count, bytes := 0, int64(0)
@@ -108,7 +123,7 @@ func totals(changes []safety.Change) string {
 			}
 		}
 		if count > 0 {
-			parts = append(parts, fmt.Sprintf("%d %s (%s)", count, kind, humanize.Bytes(uint64(bytes))))
+			parts = append(parts, fmt.Sprintf("%d %s (%s)", count, label(kind), humanize.Bytes(uint64(bytes))))
 		}
 	}
 	return strings.Join(parts, ", ")

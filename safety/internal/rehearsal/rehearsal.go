@@ -45,7 +45,9 @@ type Result struct {
 	More int
 	// Unseen says where the rehearsal may differ from a real run.
 	Unseen []string
-	Status int
+	// Refused names what failed only because it was a rehearsal.
+	Refused []string
+	Status  int
 	// Output is the start of what the command wrote to stdout and stderr.
 	Output string
 }

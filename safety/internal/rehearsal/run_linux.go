@@ -145,5 +145,5 @@ func (r *reply) texts() []*string {
 	for i := range r.Changes {
 		texts = append(texts, &r.Changes[i].Path, &r.Changes[i].To, &r.Changes[i].Diff)
 	}
-	return addresses(texts, r.Unseen)
+	return addresses(texts, r.Unseen, r.Refused)
 }

@@ -56,20 +56,20 @@ func (s *script) perform() (Result, error) {
 	if len(r.hidden) > 0 {
 		result.Unseen = append(result.Unseen, "the files in "+strings.Join(r.hidden[:min(len(r.hidden), 5)], ", "))
 	}
-	result.Unseen = append(result.Unseen, artefacts(result.Output)...)
+	result.Refused = artefacts(result.Output)
 	return result, nil
 }
 
 // artefacts explains the errors that only an overlay gives.
-func artefacts(output string) (unseen []string) {
+func artefacts(output string) (refused []string) {
 	output = strings.ToLower(output)
 	if strings.Contains(output, unix.EXDEV.Error()) {
-		unseen = append(unseen, "a link between distant folders or the renaming of a folder, which a rehearsal refuses")
+		refused = append(refused, "a link between distant folders or the renaming of a folder")
 	}
 	if strings.Contains(output, unix.EOVERFLOW.Error()) {
-		unseen = append(unseen, "changes to files of another user or group, which a rehearsal refuses")
+		refused = append(refused, "changes to files of another user or group")
 	}
-	return unseen
+	return refused
 }
 
 // start runs the shell, which waits for its preamble until the limits are set.
