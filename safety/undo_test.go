@@ -118,7 +118,7 @@ func TestUndoBringsTreesBackExactly(t *testing.T) {
 		"gzip a.txt", "gzip -f h1", "gzip ./*.txt", "gzip -r d/sub", "gunzip p.gz", "tar czf o.tgz d && rm -r d", "tar xf d.tar -C 'sp ace'", "tar cf o.tar --remove-files d",
 		"ln -sf b.txt link", "ln -sfn d far", "ln -f a.txt b.txt", "ln a.txt hard", "ln -s ../a.txt d", "unlink link",
 		"ln -s a.txt l; echo x > l", "ln a.txt l; echo x >> l", "ln -s d l; rm l/x.log", "ln -sfn d far; rm far/x.log", "mv link l; echo x > l", "mv far l; rm l/s",
-		"mv d e; echo x > e/up", "ln -s d l; ln -s l m; chmod -R go-r m/sub",
+		"mv d e; echo x > e/up", "ln a.txt d; chmod -R o-r d", "echo > d; cp -R d 'sp ace'; cp a.txt d", "rm d/x.log; mv d/*.log n", "ln -s d l; ln -s l m; chmod -R go-r m/sub",
 		"cd d && rm -r sub && echo > ../n", "cd far && rm ../o", "cd far; cd ..; rm a.txt", "rm a.txt missing b.txt", "rm a.txt; false && rm b.txt", "rm a.txt; kill -9 $$; rm b.txt",
 	} {
 		t.Run(command, func(t *testing.T) {
@@ -160,6 +160,17 @@ func TestUndoFollowsTheLiveShell(t *testing.T) {
 			d.rc = c.rc
 			d.roundTrip(c.command, safety.FullUndo)
 		})
+	}
+}
+
+func TestUndoCoversExtendedGlobsOfZsh(t *testing.T) {
+	for _, command := range []string{"rm -r ^a.txt", "rm d/^sub", "rm ./*.txt~./a.txt"} {
+		d := newDesk(t, furniture)
+		d.scope.Shell = host.Zsh
+		before := d.state()
+		d.carryOut(d.plan(command), "zsh -f -o extendedglob -c '"+strings.Replace(command, " ^", " -- ^", 1)+"'")
+		d.undo()
+		treetest.Expect(t, d.watched, before, "after undo")
 	}
 }
 

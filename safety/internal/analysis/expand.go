@@ -45,6 +45,7 @@ func (sh *shell) fields(words []*syntax.Word) (fields []string) {
 			for _, f := range e.done {
 				fields = append(fields, sh.glob(f)...)
 			}
+			fields = append(fields, sh.extendedGlob(w.Lit())...)
 		}
 	}
 	return fields

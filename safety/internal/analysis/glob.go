@@ -44,6 +44,23 @@ func (sh *shell) glob(f field) []string {
 	return matches
 }
 
+// extendedGlob stands for what ^, ~ and # may match under zsh's EXTENDED_GLOB.
+// Whether that is set is not known, so it counts only for preview and undo.
+func (sh *shell) extendedGlob(lit string) []string {
+	at := strings.Index("/"+lit, "/^")
+	if at < 0 && isGlob(lit) && strings.ContainsAny(lit[1:], "^~#") {
+		at = strings.IndexAny(lit, "*?[(")
+	}
+	if !sh.zsh() || at < 0 {
+		return nil
+	}
+	folder := lit[:strings.LastIndex(lit[:at], "/")+1]
+	if sh.rough = true; !sh.exact || !sh.stat(sh.abs(folder)).folder {
+		return nil
+	}
+	return []string{folder + word.Some}
+}
+
 func isGlob(text string) bool {
 	return pattern.HasMeta(text, 0) || strings.Contains(text, "(") && strings.HasSuffix(text, ")") && !strings.HasSuffix(text, `\)`) && strings.ContainsAny(text, "!@+")
 }

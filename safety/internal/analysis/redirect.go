@@ -60,7 +60,7 @@ func (sh *shell) redirected(stmt *syntax.Stmt, in word.Stream) word.Stream {
 		if o.mode == effect.Replace && (read || strings.TrimSpace(content) == "") {
 			sh.judge(effect.Access{Op: effect.Write, Mode: effect.Empty}, o.path)
 		}
-		if !place.Sink(o.path) && !sh.remote {
+		if !place.Sink(o.path) && !sh.remote && !sh.stat(o.path).folder {
 			sh.disk.put(o.path, node{content: content})
 		}
 	}

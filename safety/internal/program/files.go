@@ -23,6 +23,9 @@ func (c *call) destinations(each func(source, target string)) {
 		replacesLink := c.name == "ln" && c.has("-n -h --no-dereference") && c.isLink(target)
 		into = !c.has("-T --no-target-directory") && !replacesLink &&
 			(folder || len(sources) > 1 || strings.HasSuffix(target, "/") && !c.isFolder(sources[0]))
+		if into && !folder && slices.ContainsFunc(sources, c.isMissing) { // a glob may be down to one match by now
+			c.Touch(effect.Access{Op: effect.Write, Name: target, Tree: true})
+		}
 	}
 	for _, source := range sources {
 		final := target
@@ -39,6 +42,11 @@ func (c *call) destinations(each func(source, target string)) {
 func (c *call) isFolder(name string) bool {
 	_, folder := c.Stat(name)
 	return folder
+}
+
+func (c *call) isMissing(name string) bool {
+	exists, _ := c.Stat(name)
+	return !exists && word.Known(name)
 }
 
 func (c *call) isLink(name string) bool {

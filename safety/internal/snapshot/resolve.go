@@ -34,6 +34,9 @@ func resolve(files []effect.File) (resolved []effect.File) {
 		if f.Op == effect.Rename {
 			destinations = r.reach(f.To, false)
 		}
+		if f.Tree && f.Op != effect.Delete {
+			resolved = append(resolved, r.throughNewLinks(f.Op, paths)...)
+		}
 		for _, f.Path = range paths {
 			for _, f.To = range destinations {
 				resolved = append(resolved, f)
@@ -61,6 +64,19 @@ func (r *resolver) remember(f effect.File) {
 	case f.From != "":
 		r.sources[f.Path] = append(r.sources[f.Path], r.locate(f.From))
 	}
+}
+
+// throughNewLinks repeats an effect on whole folders for the files that the
+// command has linked into them.
+func (r *resolver) throughNewLinks(op effect.Op, folders []string) (files []effect.File) {
+	for link, targets := range r.links {
+		if slices.ContainsFunc(folders, func(folder string) bool { return change.Within(link, folder) }) {
+			for _, target := range targets {
+				files = append(files, effect.File{Op: op, Path: r.locate(target)})
+			}
+		}
+	}
+	return files
 }
 
 // locate resolves all but the last name in a path.
