@@ -135,6 +135,9 @@ func (s *Shell) Run(ctx context.Context, command Command) (Result, error) {
 // deliver runs a command, in a new shell if the last one died before it began.
 func (s *Shell) deliver(ctx context.Context, command session.Command) (session.Result, error) {
 	for retried := false; ; retried = true {
+		if err := s.machine.far.revive(ctx); err != nil {
+			return session.Result{}, err
+		}
 		live, err := s.await(ctx)
 		if err != nil {
 			return session.Result{}, err
@@ -142,7 +145,7 @@ func (s *Shell) deliver(ctx context.Context, command session.Command) (session.R
 		if command.Typed && s.options.Interactive {
 			command.Behind = s.scope.behind(command.Text)
 		}
-		result, err := live.Run(ctx, command)
+		result, err := s.machine.far.run(ctx, live, command)
 		if result.Fatal {
 			s.acknowledge(live)
 		}

@@ -25,6 +25,8 @@ type machine struct {
 	// command carries out a launch in a folder. Whatever it starts must relay
 	// its standard streams to the shell, as ssh -tt and ssh -T do.
 	command func(dir string, launch session.Launch) *exec.Cmd
+	// far is nil on this machine.
+	far *farEnd
 }
 
 func local(environ []string) machine {
@@ -73,6 +75,9 @@ func (s *Shell) launch(place session.Place) error {
 	if err != nil {
 		return err
 	}
+	if err := s.machine.far.reach(place.Dir, s.stdin); err != nil {
+		return err
+	}
 	for place.Dir != "/" && !s.machine.isFolder(place.Dir) {
 		place.Dir = path.Dir(place.Dir)
 	}
@@ -85,6 +90,7 @@ func (s *Shell) launch(place session.Place) error {
 		Command: func(launch session.Launch) *exec.Cmd { return s.machine.command(place.Dir, launch) },
 		Columns: s.options.Columns, Rows: s.options.Rows, Place: place,
 		Stdin: s.stdin, Stdout: s.options.Stdout, Stderr: s.options.Stderr, Idle: idle,
+		Relay: s.machine.far.signaller(),
 	})
 	if err != nil {
 		return fmt.Errorf("cannot start %s: %w", s.options.Program, err)
@@ -122,7 +128,11 @@ func (s *Shell) current() (*session.Session, error) {
 	if s.err != nil || !state.Ended {
 		return s.session, s.err
 	}
+	dropped, err := s.machine.far.down()
 	switch {
+	case err != nil:
+		return s.session, err
+	case dropped && !state.Began: // the rc file is not to blame
 	case state.Refusal != nil:
 		s.err = state.Refusal
 	case state.Began:
@@ -137,7 +147,7 @@ func (s *Shell) current() (*session.Session, error) {
 	if s.err != nil {
 		return s.session, s.err
 	}
-	err := s.launch(state.Place) // a failure may pass, so the next call tries again
+	err = s.launch(state.Place) // a failure may pass, so the next call tries again
 	return s.session, err
 }
 
@@ -174,6 +184,7 @@ func asFile(input io.Reader) (*os.File, error) {
 
 // releaseStdin closes the pipe that asFile made, if it made one.
 func (s *Shell) releaseStdin() {
+	s.machine.far.hangUp()
 	if _, theirs := s.options.Stdin.(*os.File); !theirs && s.stdin != nil {
 		s.stdin.Close()
 	}

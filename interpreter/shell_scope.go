@@ -51,8 +51,8 @@ type liveScope struct {
 }
 
 // refresh brings an answer up to date if the shell can be asked, and returns it.
-func refresh[T any](l *liveScope, answer *known[T], ask func(context.Context, *session.Session) (T, error)) T {
-	now, ready := l.now()
+func refresh[T any](clock func() (moment, bool), answer *known[T], ask func(context.Context, *session.Session) (T, error)) T {
+	now, ready := clock()
 	if ready && answer.at != now {
 		ctx, cancel := context.WithTimeout(context.Background(), answerPatience)
 		defer cancel()
@@ -77,6 +77,12 @@ func (l *liveScope) now() (now moment, ready bool) {
 		live, err = l.shell.await(ctx)
 	}
 	return moment{live, live.State().Epoch}, err == nil
+}
+
+// lastDefined is now, for answers that only a definition can change.
+func (l *liveScope) lastDefined() (moment, bool) {
+	now, ready := l.now()
+	return moment{now.session, now.session.State().Definitions}, ready
 }
 
 // entry finds or makes the place for an answer about a name.
@@ -119,7 +125,7 @@ func (l *liveScope) Var(name string) (string, bool) {
 		}
 		return nil
 	})
-	return present(refresh(l, answer, func(ctx context.Context, live *session.Session) (*string, error) {
+	return present(refresh(l.now, answer, func(ctx context.Context, live *session.Session) (*string, error) {
 		return live.Variable(ctx, name)
 	}))
 }
@@ -127,7 +133,7 @@ func (l *liveScope) Var(name string) (string, bool) {
 func (l *liveScope) Environ() []string {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	environ := refresh(l, &l.environ, func(ctx context.Context, live *session.Session) ([]string, error) {
+	environ := refresh(l.now, &l.environ, func(ctx context.Context, live *session.Session) ([]string, error) {
 		return live.Environ(ctx)
 	})
 	if environ == nil {
@@ -150,7 +156,7 @@ func (l *liveScope) Defined() (aliases, functions []string) {
 }
 
 func (l *liveScope) allNames() definedNames {
-	return refresh(l, &l.names, func(ctx context.Context, live *session.Session) (definedNames, error) {
+	return refresh(l.lastDefined, &l.names, func(ctx context.Context, live *session.Session) (definedNames, error) {
 		aliases, functions, err := live.Names(ctx)
 		slices.Sort(aliases)
 		slices.Sort(functions)
@@ -165,7 +171,7 @@ func (l *liveScope) definition(name string) session.Definition {
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	now, _ := l.now()
+	now, _ := l.lastDefined()
 	if l.lookups.at != now {
 		l.lookups = known[int]{at: now}
 	}
@@ -178,7 +184,7 @@ func (l *liveScope) definition(name string) session.Definition {
 			*answer = known[session.Definition]{at: now}
 		}
 	}
-	return refresh(l, answer, func(ctx context.Context, live *session.Session) (session.Definition, error) {
+	return refresh(l.lastDefined, answer, func(ctx context.Context, live *session.Session) (session.Definition, error) {
 		l.lookups.value++
 		return live.Definition(ctx, name)
 	})

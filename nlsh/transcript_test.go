@@ -27,6 +27,7 @@ type modelKey struct{}
 //	exits N PROGRAM...   is exec, for a program that must end with status N
 //	chats N              checks how many chat requests there have been
 //	requests N           checks how many requests of any kind there have been
+//	sshd SHELL           starts the host box, whose home folder is $THERE
 //	[!] sent PATTERN     looks in the text of the latest chat request
 //	[!] leaked PATTERN   looks in every request and every file of nlsh's
 func TestTranscripts(t *testing.T) {
@@ -46,6 +47,7 @@ func TestTranscripts(t *testing.T) {
 			"exits":    exits,
 			"chats":    func(ts *testscript.TestScript, _ bool, args []string) { count(ts, args[0], modelOf(ts).Chats()) },
 			"requests": func(ts *testscript.TestScript, _ bool, args []string) { count(ts, args[0], modelOf(ts).Requests()) },
+			"sshd":     startHost,
 			"sent":     sent,
 			"leaked":   leaked,
 		},

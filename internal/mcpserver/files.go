@@ -7,8 +7,8 @@ import (
 	"fmt"
 
 	"github.com/nlsh-project/nlsh/internal/filetool"
+	"github.com/nlsh-project/nlsh/internal/gate"
 	"github.com/nlsh-project/nlsh/internal/host"
-	"github.com/nlsh-project/nlsh/interpreter"
 	"github.com/nlsh-project/nlsh/safety"
 )
 
@@ -75,42 +75,16 @@ func (s *server) transfer(ctx context.Context, user *caller, input transferInput
 		return ran{}, errors.New("local_path and remote_path must both name a file or folder")
 	}
 	task, there := s.begin(user), s.Gate.Shell.Scope()
-	remote := host.Abs(there, input.Remote)
-	program, from, to := "cp", host.Abs(there, input.Local), remote
-	if s.Remote != nil {
-		here := host.Process()
-		local := host.Abs(here, input.Local)
-		program, from, to = "scp", local, there.Host().Name()+":"+remote
-		task.Verify, task.Policy.Private = nil, nil // scp itself does not run
-		task.Shell = link{here, func(ctx context.Context) error {
-			if outwards {
-				return s.Remote.Upload(ctx, local, remote)
-			}
-			return s.Remote.Download(ctx, remote, local)
-		}}
-	}
+	from, to := host.Abs(there, input.Local), host.Abs(there, input.Remote)
 	if !outwards {
 		from, to = to, from
 	}
-	flags := map[string]string{"cp": "-pR", "scp": "-pr"}[program]
-	command, err := host.Join(program, flags, from, to)
+	command, err := host.Join("cp", "-pR", from, to)
+	if s.Remote != nil {
+		command, err = task.Carry(gate.Transfer{Link: s.Remote, Local: input.Local, Remote: input.Remote, Outwards: outwards})
+	}
 	if err != nil {
 		return ran{}, err
 	}
 	return s.propose(ctx, task, user, runInput{Command: command, Explanation: "Copies a file or folder.", limit: input.limit})
-}
-
-// link stands in for the shell during a transfer between machines.
-type link struct {
-	scope host.Scope
-	copy  func(context.Context) error
-}
-
-func (l link) Scope() host.Scope { return l.scope }
-
-func (l link) Run(ctx context.Context, command interpreter.Command) (interpreter.Result, error) {
-	if err := l.copy(ctx); err != nil {
-		return interpreter.Result{Text: command.Text, Status: 1, Output: err.Error(), Interrupted: ctx.Err() != nil}, nil
-	}
-	return interpreter.Result{Text: command.Text}, nil
 }

@@ -33,8 +33,7 @@ type Options struct {
 
 // Remote is what another machine needs besides a shell. Paths are absolute.
 type Remote interface {
-	Upload(ctx context.Context, local, remote string) error
-	Download(ctx context.Context, remote, local string) error
+	gate.Link
 	// Ping returns the round-trip time.
 	Ping(ctx context.Context) (time.Duration, error)
 }

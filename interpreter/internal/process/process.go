@@ -16,6 +16,9 @@ import (
 
 // Process is a running program.
 type Process struct {
+	// Relay, if set, takes the signals: the program only stands for one elsewhere.
+	Relay func(syscall.Signal)
+
 	cmd      *exec.Cmd
 	terminal bool
 	input    *os.File

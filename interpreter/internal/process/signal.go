@@ -14,7 +14,9 @@ func (p *Process) Interrupt(spared []int) {
 		return
 	}
 	// The program hears first, or it would start its next child.
-	_ = p.cmd.Process.Signal(syscall.SIGINT)
+	if p.Relay == nil {
+		_ = p.cmd.Process.Signal(syscall.SIGINT)
+	}
 	p.SignalChildren(syscall.SIGINT, spared)
 }
 
@@ -38,6 +40,10 @@ func (p *Process) signalDescendants(signal syscall.Signal, spared []int) {
 	case <-p.exited:
 		return // its number may be another process's by now
 	default:
+	}
+	if p.Relay != nil {
+		p.Relay(signal)
+		return
 	}
 	children := childrenByParent()
 	for queue := children[p.cmd.Process.Pid]; len(queue) > 0; queue = queue[1:] {

@@ -25,7 +25,7 @@
 //
 // A message's topic is the number of the request that it answers, or one of
 // shell (the dialect), old (an unusable bash), place (folder, HOME and PATH,
-// when they change), keys (type-ahead) and text (the line after zsh expanded it).
+// when they change), keys (type-ahead), far (see scripts/far.sh) and text (the line after zsh expanded it).
 //
 // A request is the nonce, an eight-digit number, shell code in printable ASCII,
 // and the byte 0x1E. The gate evals the code. A request is sent only after the T

@@ -130,6 +130,7 @@ func (s *Session) deliver(topic string, fields []string) {
 	switch topic {
 	case "shell":
 		s.dialect, s.loaded = host.Dialect(fields[0]), false
+		s.defined = ""
 	case "old":
 		s.refusal = fmt.Errorf("bash %s is too old, as nlsh needs version 4 or later: set NLSH_SHELL=zsh, or install a newer bash", fields[0])
 	case "place":
@@ -140,6 +141,13 @@ func (s *Session) deliver(topic string, fields []string) {
 			s.place.Dir = fields[0]
 		}
 		s.place.Home, s.place.Path = fields[1], fields[2]
+	case "far":
+		pid, _ := strconv.Atoi(fields[0])
+		s.farPID.Store(int64(pid))
+		if defined := fields[len(fields)-1]; defined != s.defined {
+			s.defined = defined
+			s.redefined++
+		}
 	case "keys":
 		s.keys.unread = append(s.keys.unread, fields[0]...)
 	case "text":
@@ -185,7 +193,7 @@ func (s *Session) owner(stream int) (*job, io.Writer) {
 		return job, nil
 	case !s.config.Interactive && job != nil && job.sent && s.ends[stream] < job.end:
 		return job, nil
-	case stream == stderr:
+	case stream == stderr, !s.config.Interactive && !s.wasReady: // such as the chatter of a host's login shell
 		return nil, s.config.Stderr
 	case s.config.Interactive && s.wasReady:
 		return nil, s.config.Idle

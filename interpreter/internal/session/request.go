@@ -22,7 +22,7 @@ var pagerVariables = []string{
 func (s *Session) runRequest(j *job) string {
 	var code, manner []string
 	if s.config.Interactive && (s.replacesShell(j.text) || s.replacesShell(j.Behind)) {
-		code = append(code, define(s.dialect, execScript()))
+		code = append(code, define(s.dialect, execScript(s.config.Relay != nil)))
 	}
 	if j.NoPager && s.config.Interactive {
 		code = append(code, call("_nlsh_stop_pagers", unmentioned(pagerVariables, j.text)...))
@@ -97,10 +97,13 @@ func (s *Session) replacesShell(text string) bool {
 }
 
 // execScript defines exec, and for each dialect a function that becomes it.
-func execScript() string {
+func execScript(far bool) string {
 	text := script("exec.sh")
 	for _, dialect := range []host.Dialect{host.Bash, host.Zsh} {
 		args, boot := bootstrap(dialect, true)
+		if far {
+			boot = script("far.sh") + boot
+		}
 		text += "_nlsh_become_" + string(dialect) + "() { export _NLSH_SCRIPT=" + quote(boot) + "; " +
 			call(`builtin exec "$1"`, args...) + ` "$1"; }` + "\n"
 	}

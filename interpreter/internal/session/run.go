@@ -125,7 +125,8 @@ func (s *Session) submit(ctx context.Context, j *job) error {
 		if err := s.await(ctx, answered); err != nil && !s.awaitFor(4*patience, answered) {
 			// Whether it would still run cannot be known, so it must not.
 			s.kill()
-			j.started = !errors.Is(err, ErrEnded)
+			// A far shell's word that it has started may be lost with the link.
+			j.started = !errors.Is(err, ErrEnded) || s.config.Relay != nil
 			if !j.started {
 				return err
 			}

@@ -9,6 +9,8 @@ import (
 	"os"
 	"os/exec"
 	"sync"
+	"sync/atomic"
+	"syscall"
 	"time"
 
 	"github.com/nlsh-project/nlsh/internal/host"
@@ -50,6 +52,8 @@ type Config struct {
 	Stdout, Stderr, Idle io.Writer
 	// Place is assumed until the shell reports its own.
 	Place Place
+	// Relay is set for a shell on another machine, and signals its command there.
+	Relay func(shell int, signal syscall.Signal)
 }
 
 // Place is the part of a shell's state that is known without asking.
@@ -74,27 +78,30 @@ type Session struct {
 	process *process.Process
 	ready   chan struct{}
 	done    chan struct{}
+	farPID  atomic.Int64
 	writing sync.Mutex // stdout and stderr may go to one writer
 
-	mu       sync.Mutex
-	changed  chan struct{} // closed and replaced when any of the following changes
-	phase    phase
-	wasReady bool
-	dialect  host.Dialect
-	place    Place
-	epoch    int // counts the commands that have ended
-	request  int // the number of the last request
-	hidden   bool
-	resized  bool // since the last command began
-	job      *job
-	hasJobs  bool   // a command over pipes has left something in the background
-	ends     [2]int // how many commands each stream has seen end
-	loaded   bool   // the completion script has been sent
-	keys     keyboard
-	drafts   map[string]*message
-	answers  map[string][]string // by request; nil until the answer comes
-	status   int
-	refusal  error
+	mu        sync.Mutex
+	changed   chan struct{} // closed and replaced when any of the following changes
+	phase     phase
+	wasReady  bool
+	dialect   host.Dialect
+	place     Place
+	epoch     int    // counts the commands that have ended
+	defined   string // what a far shell last said of its aliases and functions
+	redefined int    // counts the changes to that
+	request   int    // the number of the last request
+	hidden    bool
+	resized   bool // since the last command began
+	job       *job
+	hasJobs   bool   // a command over pipes has left something in the background
+	ends      [2]int // how many commands each stream has seen end
+	loaded    bool   // the completion script has been sent
+	keys      keyboard
+	drafts    map[string]*message
+	answers   map[string][]string // by request; nil until the answer comes
+	status    int
+	refusal   error
 }
 
 // Start starts a shell, and does not wait for it to be ready.
@@ -109,6 +116,9 @@ func Start(config Config) (*Session, error) {
 		rc = "none"
 	}
 	args, text := bootstrap(config.Dialect, config.Interactive)
+	if config.Relay != nil {
+		text = script("far.sh") + text
+	}
 	cmd := config.Command(Launch{
 		Args:  append(append([]string{config.Program}, args...), config.Program),
 		Env:   []string{"_NLSH_SCRIPT=" + text, "_NLSH_NONCE=" + s.nonce, "_NLSH_RC=" + rc},
@@ -122,6 +132,9 @@ func Start(config Config) (*Session, error) {
 	}
 	if err != nil {
 		return nil, err
+	}
+	if config.Relay != nil {
+		s.process.Relay = s.relay
 	}
 	go s.serve()
 	return s, nil
@@ -153,6 +166,9 @@ type State struct {
 	Place   Place
 	// Epoch changes whenever variables and definitions may have.
 	Epoch int
+	// Definitions is Epoch for aliases and functions. A far shell, which is slow
+	// to ask, says when they have changed.
+	Definitions int
 	// Began means that the shell has been ready, and Ended that it is gone.
 	Began, Ended bool
 	// Status is how it ended, and Refusal why it cannot be used at all.
@@ -164,7 +180,17 @@ type State struct {
 func (s *Session) State() State {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return State{s.dialect, s.place, s.epoch, s.wasReady, s.phase == ended, s.status, s.refusal}
+	definitions := s.epoch
+	if s.config.Relay != nil {
+		definitions = s.redefined
+	}
+	return State{s.dialect, s.place, s.epoch, definitions, s.wasReady, s.phase == ended, s.status, s.refusal}
+}
+
+func (s *Session) relay(signal syscall.Signal) {
+	if pid := s.farPID.Load(); pid > 1 {
+		s.config.Relay(int(pid), signal)
+	}
 }
 
 // Resize sets the size of an Interactive shell's terminal.

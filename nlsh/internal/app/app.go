@@ -75,6 +75,8 @@ type App struct {
 	Store     *store.Store
 	Snapshots *safety.Snapshots
 	Local     *local.Runtime
+	// Remote is the host that commands run on, or nil for this machine.
+	Remote *Remote
 	// Log is the redacted debug log, which discards unless --debug is given.
 	Log *slog.Logger
 
@@ -138,6 +140,7 @@ func (a *App) Inputs() interpreter.Inputs {
 
 // Close finishes pending writes and restores the terminal.
 func (a *App) Close() {
+	a.Remote.Close()
 	a.Flush()
 	a.closeCache()
 	_ = a.Store.Close() // every write has been committed

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/nlsh-project/nlsh/interpreter"
 	"github.com/nlsh-project/nlsh/nlsh/internal/editor"
 )
 
@@ -62,6 +63,9 @@ func (a *App) Report(err error) Status {
 	a.Screen.Fail(err)
 	if known, found := errors.AsType[explained](err); found {
 		return known.status
+	}
+	if errors.Is(err, interpreter.ErrUnreachable) {
+		return Unreachable
 	}
 	return Failed
 }

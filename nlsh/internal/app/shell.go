@@ -8,6 +8,7 @@ import (
 	"syscall"
 
 	"github.com/nlsh-project/nlsh/internal/host"
+	"github.com/nlsh-project/nlsh/interpreter"
 )
 
 // Scope is what a new shell with no rc file would inherit from this process.
@@ -25,6 +26,19 @@ func (a *App) Scope() *host.Fixed {
 		}
 	}
 	return scope
+}
+
+// StartShell starts the user's shell on the machine in use.
+func (a *App) StartShell(options interpreter.Options) (*interpreter.Shell, error) {
+	if a.Remote != nil {
+		return a.Remote.Start(options)
+	}
+	options.Program, options.Env = a.Config.ShellProgram(), a.Environ
+	shell, err := interpreter.Start(options)
+	if err != nil {
+		return nil, Usage.Because(fmt.Errorf("%w; NLSH_SHELL chooses the shell", err))
+	}
+	return shell, nil
 }
 
 // Become replaces this process with the user's shell. It returns only on failure.

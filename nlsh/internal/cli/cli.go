@@ -41,6 +41,7 @@ func (c *cli) subcommands() []*cobra.Command {
 		c.configCommand(),
 		c.trustCommand(),
 		c.mcpCommand(),
+		c.remoteCommand(),
 		c.checkCommand(),
 		c.classifyCommand(),
 		c.redactCommand(),
@@ -58,7 +59,10 @@ func Run(args []string, process app.Process) app.Status {
 	defer cancel(nil)
 	c.cancel = cancel
 
-	err := guard.Do(func() error { return c.execute(ctx, c.root(), args) })
+	err := guard.Do(func() error {
+		root := c.root()
+		return c.execute(ctx, root, withBareRemote(root, args, process))
+	})
 	if c.App == nil { // help, or a mistake in the flags
 		c.App = app.New(process, app.Flags{})
 	}

@@ -22,6 +22,7 @@ func (c *cli) defineFlags(root *cobra.Command) {
 	own.BoolVar(&f.NoCache, "no-cache", false, "ask the model afresh")
 	own.BoolVar(&f.Continue, "continue", false, "take up the latest conversation")
 	own.StringVar(&f.Agent, "agent", "", "use the agent with this `NAME`")
+	everywhere.Var(hostFlag{&f.Remote}, "remote", "work on this `HOST` through ssh; with none, on $NLSH_REMOTE_HOST")
 	everywhere.StringVar(&f.Model, "model", "", "use the model with this `NAME`")
 	everywhere.StringVar(&f.Provider, "provider", "", "use the provider with this `NAME`")
 

@@ -17,6 +17,7 @@ import (
 	"github.com/nlsh-project/nlsh/internal/gate"
 	"github.com/nlsh-project/nlsh/internal/visible"
 	"github.com/nlsh-project/nlsh/interpreter"
+	"github.com/nlsh-project/nlsh/nlsh/internal/app"
 	"github.com/nlsh-project/nlsh/nlsh/internal/screen"
 	"github.com/nlsh-project/nlsh/safety"
 )
@@ -40,8 +41,11 @@ func (c *cli) classifyCommand() *cobra.Command {
 		Use:   "classify [LINE]",
 		Short: "Say how a line would be routed",
 		Long:  "Say how a line would be routed. With no LINE, read {\"line\":…} rows and write a row for each.",
-		RunE: func(_ *cobra.Command, args []string) error {
-			scope := c.Scope()
+		RunE: func(command *cobra.Command, args []string) error {
+			if err := c.connect(command.Context(), app.WhenTold); err != nil {
+				return err
+			}
+			scope := c.ScopeInUse()
 			classify := func(line string) classified {
 				route := c.Inputs().Classify(line, scope)
 				return classified{line, route.Kind, route.Suggestion}
@@ -78,7 +82,10 @@ func (c *cli) checkCommand() *cobra.Command {
 		Short: "Rate a command without running it",
 		Long:  "Rate a command without running it. With no COMMAND, read {\"command\":…} rows and write a row for each.",
 		RunE: func(command *cobra.Command, args []string) error {
-			scope := c.Scope()
+			if err := c.connect(command.Context(), app.WhenTold); err != nil {
+				return err
+			}
+			scope := c.ScopeInUse()
 			rate := func(text string) rated {
 				assessment := safety.Assess(text, scope)
 				review := gate.Review{Assessment: assessment}

@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"time"
 
@@ -42,7 +41,11 @@ func (c *cli) mcpCommand() *cobra.Command {
 			guard := c.Gate(shell, nil, "")
 			guard.Policy.MaxRisk = maxRisk
 			guard.Policy.SkipPermissions = guard.Policy.Mode != gate.Strict || command.Flags().Changed("max-risk")
-			return mcpserver.Serve(ctx, c.Stdin, c.Stdout, mcpserver.Options{Gate: guard, Timeout: timeout, Version: app.Version()})
+			options := mcpserver.Options{Gate: guard, Timeout: timeout, Version: app.Version()}
+			if c.Remote != nil {
+				options.Remote = c.Remote
+			}
+			return mcpserver.Serve(ctx, c.Stdin, c.Stdout, options)
 		},
 	}
 	defineMaxRisk(command.Flags(), &maxRisk, safety.Safe)
@@ -54,9 +57,12 @@ func (c *cli) mcpCommand() *cobra.Command {
 // carry the protocol, nor the client's terminal.
 func (c *cli) shellToLend(ctx context.Context) (*interpreter.Shell, error) {
 	leaveTerminal()
-	shell, err := interpreter.Start(interpreter.Options{Program: c.Config.ShellProgram(), Env: c.Environ})
+	if err := c.connect(ctx, app.WhenNeeded); err != nil {
+		return nil, err
+	}
+	shell, err := c.StartShell(interpreter.Options{})
 	if err != nil {
-		return nil, app.Usage.Because(fmt.Errorf("%w; NLSH_SHELL chooses the shell", err))
+		return nil, err
 	}
 	select {
 	case <-shell.Ready():

@@ -60,6 +60,9 @@ func (c *cli) lines(ctx context.Context, line *session.Line) error {
 	} else if c.Flags.ListProviders {
 		return c.ListProviders()
 	}
+	if err := c.connect(ctx, app.WhenTold); err != nil {
+		return err
+	}
 	s := session.New(c.App, c.subcommand)
 	defer s.Close()
 	if c.Flags.ListTools {

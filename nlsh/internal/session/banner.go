@@ -2,7 +2,6 @@ package session
 
 import (
 	"fmt"
-	"path/filepath"
 	"strings"
 
 	"github.com/nlsh-project/nlsh/nlsh/internal/app"
@@ -10,7 +9,7 @@ import (
 
 func (s *Session) banner() {
 	s.Screen.Note(fmt.Sprintf("nlsh %s · shell: %s · model: %s · voice: %s",
-		app.Version(), filepath.Base(s.Config.ShellProgram()), s.modelName(), s.voiceName()))
+		app.Version(), s.shellName(), s.modelName(), s.voiceName()))
 	inputs := s.Inputs()
 	ways := []string{"Type a command or plain English"}
 	if inputs.Chat != "" {

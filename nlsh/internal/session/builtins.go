@@ -55,6 +55,9 @@ func builtins() []builtin {
 		{name: "tools", arguments: "[NAME…|all]", help: "list the agent's tools, or choose among them", run: (*Session).chooseTools},
 		{name: "no-tools", help: "offer only the shell and file tools", run: (*Session).dropTools},
 
+		{name: "remote", arguments: "[HOST]", help: "work on another machine, through ssh", run: (*Session).goRemote},
+		{name: "local", help: "come back to this one", run: (*Session).goLocal},
+
 		{name: "history", arguments: "[search|import|delete]", help: "list what has been typed and proposed", run: (*Session).history},
 		{name: "cache", help: "list the cached commands", run: subcommand("cache")},
 		{name: "config", arguments: "[set KEY VALUE]", help: "show or change the settings", run: reloading("config")},

@@ -33,7 +33,7 @@ func (s *Session) peek(line string) (route interpreter.Classification) {
 }
 
 func (s *Session) route(line string) editor.Route {
-	switch s.peek(line).Kind {
+	switch s.kindSoFar(line) {
 	case interpreter.KindShell:
 		return editor.Command
 	case interpreter.KindNatural:

@@ -30,6 +30,9 @@ type repl struct {
 	dir string
 	// warmed is when the local model was last asked to load.
 	warmed time.Time
+	// home is this machine's shell, kept while the one in use is remote.
+	home   *shell
+	glance glance
 	// faultyPrompt is the template that has been warned of.
 	faultyPrompt string
 }
@@ -72,15 +75,22 @@ func (s *Session) openREPL(end context.CancelCauseFunc) error {
 	r.editor = editor.New(tty, s.editorOptions())
 	s.Screen.EnterREPL(r.editor)
 
-	options := &s.shell.options
+	tty.OnSignal(func(signal os.Signal) { end(app.Status(128 + signal.(syscall.Signal))) })
+	return s.seat(s.shell)
+}
+
+// seat starts a shell on the REPL's terminal.
+func (s *Session) seat(sh *shell) error {
+	r, tty := s.repl, s.repl.tty
+	options := &sh.options
 	options.Interactive, options.Stdin, options.Stdout, options.Stderr, options.Idle = true, nil, &r.console, nil, r.editor.PrintAbove
 	options.Columns, options.Rows = tty.Size()
-	s.shell.console = &r.console
-	if err := s.shell.start(); err != nil {
+	sh.console = &r.console
+	if err := sh.start(); err != nil {
 		return err
 	}
-	tty.OnResize(s.shell.live.Resize)
-	tty.OnSignal(func(signal os.Signal) { end(app.Status(128 + signal.(syscall.Signal))) })
+	tty.OnResize(sh.live.Resize)
+	sh.watchLink()
 	return nil
 }
 
@@ -98,7 +108,7 @@ func (s *Session) turn(ctx context.Context) error {
 	case err == nil:
 		s.remember(line)
 		s.busy(ctx, func(ctx context.Context) {
-			if s.status = s.statusAfter(s.shell.await(ctx)); ctx.Err() == nil {
+			if s.readyFor(ctx, line) {
 				s.handle(ctx, line, s.classify)
 			}
 		})
@@ -120,11 +130,16 @@ func (s *Session) turn(ctx context.Context) error {
 	return nil
 }
 
-func (s *Session) statusAfter(err error) app.Status {
-	if err == nil {
-		return s.status
+// readyFor waits for the shell, and reports whether to go on with a line.
+func (s *Session) readyFor(ctx context.Context, line string) bool {
+	if s.shell.remote.Down() && s.peek(line).Kind == interpreter.KindBuiltin {
+		return true // /local and exit need no link
 	}
-	return s.Report(err)
+	err := s.shell.await(ctx)
+	if err != nil {
+		s.status = s.Report(err)
+	}
+	return ctx.Err() == nil && !errors.Is(err, context.Canceled) && !errors.Is(err, interpreter.ErrUnreachable)
 }
 
 // readLine shows the prompt. It gives way to an rc file that speaks.

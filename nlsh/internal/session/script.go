@@ -51,7 +51,7 @@ func (s *Session) Line(ctx context.Context, line Line) error {
 // canStepAside reports that nlsh has nothing to add to a shell line.
 func (s *Session) canStepAside() bool {
 	flags := s.Flags
-	return s.repl == nil && !flags.Print && !flags.JSON && flags.Timeout == 0 && flags.Remote == "" && !s.Config.Undo.Typed
+	return s.repl == nil && !flags.Print && !flags.JSON && flags.Timeout == 0 && s.Remote == nil && !s.Config.Undo.Typed
 }
 
 // Script handles each line of input as if typed, and stops at the first failure.

@@ -67,6 +67,9 @@ func New(a *app.App, subcommand Subcommand) *Session {
 func (s *Session) Close() {
 	s.tools.servers.Close()
 	s.shell.close()
+	if s.repl != nil && s.repl.home != nil {
+		s.repl.home.close()
+	}
 }
 
 // forget starts a conversation that knows nothing of what came before.

@@ -2,7 +2,6 @@ package session
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/nlsh-project/nlsh/internal/host"
 	"github.com/nlsh-project/nlsh/interpreter"
@@ -12,17 +11,20 @@ import (
 // shell is the user's shell as the gate sees it. It starts on first use, and
 // until it is ready it shows the scope that it will inherit.
 type shell struct {
+	app       *app.App
 	options   interpreter.Options
 	inherited host.Scope
 	live      *interpreter.Shell
 	// console is set in the REPL, where commands are handed the terminal.
 	console *console
+	// remote is the host that it runs on, or nil.
+	remote *app.Remote
 }
 
 func newShell(a *app.App) *shell {
 	stdout, stderr := a.Screen.CommandStreams()
-	return &shell{inherited: a.Scope(), options: interpreter.Options{
-		Program: a.Config.ShellProgram(), Env: a.Environ, Stdin: a.Stdin, Stdout: stdout, Stderr: stderr,
+	return &shell{app: a, remote: a.Remote, inherited: a.ScopeInUse(), options: interpreter.Options{
+		Stdin: a.Stdin, Stdout: stdout, Stderr: stderr,
 		CaptureBytes: int(a.Config.Context.CommandBytes),
 	}}
 }
@@ -30,15 +32,16 @@ func newShell(a *app.App) *shell {
 // start begins the shell's start-up without waiting for it.
 func (s *shell) start() (err error) {
 	if s.live == nil {
-		if s.live, err = interpreter.Start(s.options); err != nil {
-			return app.Usage.Because(fmt.Errorf("%w; NLSH_SHELL chooses the shell", err))
-		}
+		s.live, err = s.app.StartShell(s.options)
 	}
-	return nil
+	return err
 }
 
 // await returns once the shell can take a command.
 func (s *shell) await(ctx context.Context) error {
+	if err := s.keepLink(ctx); err != nil {
+		return err
+	}
 	if err := s.start(); err != nil || s.ready() {
 		return err
 	}

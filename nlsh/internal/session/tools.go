@@ -122,7 +122,7 @@ func (k kit) gather(ctx context.Context) (gathered, error) {
 			byAgent = append(byAgent, helperName(helper))
 		}
 	}
-	for _, t := range slices.Concat(k.builtinTools(), k.helpers(named, &found), k.ownTools(&found)) {
+	for _, t := range slices.Concat(k.builtinTools(), k.transferTools(), k.helpers(named, &found), k.ownTools(&found)) {
 		if found.has(t.Name) {
 			found.mistakes = append(found.mistakes, fmt.Errorf("the %s tool %s is left out, since that name is taken; rename it", t.source, t.Name))
 		} else {

@@ -1,6 +1,7 @@
 package terminal
 
 import (
+	"context"
 	"io"
 	"os"
 	"os/exec"
@@ -52,6 +53,15 @@ func (t *Terminal) Run(cmd *exec.Cmd) error {
 	defer t.release(t.claim(cooked))
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = device, device, device
 	return cmd.Run()
+}
+
+// Lend leaves the terminal in the user's own modes during work, for a program
+// that opens it by itself. Ctrl-C cancels work's context.
+func (t *Terminal) Lend(ctx context.Context, work func(context.Context) error) error {
+	ctx, stop := signal.NotifyContext(ctx, os.Interrupt)
+	defer stop()
+	defer t.release(t.claim(cooked))
+	return work(ctx)
 }
 
 func (t *Terminal) claim(m mode) *claim {

@@ -1,0 +1,182 @@
+package interpreter
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"strings"
+	"sync"
+	"syscall"
+	"time"
+
+	"github.com/nlsh-project/nlsh/internal/host"
+	"github.com/nlsh-project/nlsh/interpreter/internal/session"
+	"github.com/nlsh-project/nlsh/interpreter/internal/ssh"
+)
+
+// Start starts a shell on the host. Program defaults to the user's shell there,
+// Dir to the home folder, and Env adds to the host's own variables. After a
+// dropped link, the next command runs in a new shell in the last folder.
+func (r *Remote) Start(options Options) (*Shell, error) {
+	scope, facts := r.Scope(), r.link.Latest().Facts
+	if options.Program = cmp.Or(options.Program, facts.Shell); options.Program == "" {
+		return nil, fmt.Errorf("%s has neither bash nor zsh: install one there", r.link.Host)
+	}
+	options.Dir = host.Abs(scope, options.Dir)
+	far := &farEnd{Remote: r, env: options.Env, terminal: options.Interactive}
+	return start(options, machine{host: r.files, environ: append(scope.Environ(), options.Env...), command: far.command, far: far})
+}
+
+// farEnd is what a Shell on a host needs beyond one on this machine, where it is nil.
+type farEnd struct {
+	*Remote
+	env      []string
+	terminal bool
+
+	mu         sync.Mutex
+	connection *ssh.Connection // that of the latest session
+	input      *ssh.Input
+}
+
+// reach gets the link ready for a new session, and settles the folder for it.
+func (f *farEnd) reach(dir string, stdin *os.File) error {
+	if f == nil {
+		return nil
+	}
+	f.hangUp()
+	f.files.Forget()
+	c, err := f.link.Glance()
+	if err != nil {
+		return err
+	}
+	if _, err := f.files.Stat(dir); err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, fs.ErrPermission) {
+		return f.link.Unreachable(ssh.ErrDropped)
+	}
+	var input *ssh.Input
+	if stdin != nil && !isNull(stdin) {
+		if input, err = c.Input(stdin); err != nil {
+			return err
+		}
+	}
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.connection, f.input = c, input
+	return nil
+}
+
+func isNull(file *os.File) bool {
+	this, _ := file.Stat()
+	null, _ := os.Stat(os.DevNull)
+	return os.SameFile(this, null)
+}
+
+// asLogin reads the login files, as ssh would. With no profile to lead to it,
+// bash reads ~/.bashrc instead.
+const asLogin = `case $_NLSH_RC:${1##*/} in
+rc:zsh*) _NLSH_RC=login ;;
+rc:*) for file in .bash_profile .bash_login .profile; do [ -r "$HOME/$file" ] && _NLSH_RC=login; done ;;
+esac
+`
+
+func (f *farEnd) command(dir string, launch session.Launch) *exec.Cmd {
+	c, input := f.latest()
+	var script strings.Builder
+	fmt.Fprintf(&script, "set -- %s\nexport %s %s\n", host.Words(launch.Args...), host.Words(f.env...), host.Words(launch.Env...))
+	if input != nil {
+		fmt.Fprintf(&script, "exec 3<%[1]s/input; rm -r %[1]s\n", host.Words(input.Folder))
+	}
+	fmt.Fprintf(&script, "cd %s || exit\n", host.Words(dir))
+	if f.terminal {
+		return c.Terminal(script.String() + asLogin + `exec "$@"`)
+	}
+	return c.Command(script.String() + `exec "$@"`)
+}
+
+func (f *farEnd) latest() (*ssh.Connection, *ssh.Input) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.connection, f.input
+}
+
+// signaller passes a signal to the command that a shell is running. Over pipes
+// that means all in its process group, the shell too.
+func (f *farEnd) signaller() func(shell int, signal syscall.Signal) {
+	if f == nil {
+		return nil
+	}
+	c, _ := f.latest()
+	return func(shell int, signal syscall.Signal) {
+		script := fmt.Sprintf("kill -%d -%d", signal, shell)
+		if f.terminal {
+			script = fmt.Sprintf(`job=$(($(ps -o tpgid= -p %d))); [ $job -gt 1 ] && [ $job != %[1]d ] && kill -%d -$job`, shell, signal)
+		}
+		ctx, cancel := context.WithTimeout(context.Background(), 3*time.Second)
+		defer cancel()
+		_, _ = c.Script(ctx, script) // the command may have ended, or the link
+	}
+}
+
+// run runs a command in a session, on any machine.
+func (f *farEnd) run(ctx context.Context, live *session.Session, command session.Command) (session.Result, error) {
+	if f == nil {
+		return live.Run(ctx, command)
+	}
+	c, input := f.latest()
+	if input != nil {
+		defer input.Flow()()
+	}
+	result, err := live.Run(ctx, command)
+	f.files.Forget()
+	if result.Fatal && dropped(ctx, c) {
+		return result, lostCommand{f.link.Host}
+	}
+	f.files.Expect(live.State().Place.Path)
+	return result, err
+}
+
+func dropped(ctx context.Context, c *ssh.Connection) bool {
+	_, err := c.Ping(ctx)
+	return errors.Is(err, ssh.ErrDropped)
+}
+
+// down says why no new session can follow one that has ended, if the link is why.
+func (f *farEnd) down() (lost bool, err error) {
+	if f == nil {
+		return false, nil
+	}
+	c, _ := f.latest()
+	if !dropped(context.Background(), c) {
+		return false, nil
+	}
+	_, err = f.link.Glance()
+	return true, err
+}
+
+// revive connects again for a command, however lately that has failed.
+func (f *farEnd) revive(ctx context.Context) (err error) {
+	if f != nil {
+		_, err = f.link.Use(ctx)
+	}
+	return err
+}
+
+func (f *farEnd) hangUp() {
+	if f == nil {
+		return
+	}
+	if _, input := f.latest(); input != nil {
+		input.Close()
+	}
+}
+
+type lostCommand struct{ host string }
+
+func (e lostCommand) Error() string {
+	return fmt.Sprintf("the link to %s dropped, so %s: it may have run, or still be running, and was not sent again", e.host, ErrOutcomeUnknown)
+}
+
+func (lostCommand) Unwrap() []error { return []error{ErrUnreachable, ErrOutcomeUnknown} }
