@@ -67,10 +67,12 @@ func TestClassifyRates(t *testing.T) {
 	scope, _ := sparseMachine()
 	for name, most := range map[string]misses{
 		"seed":   {},
-		"tuning": {9, 7, 0},
-		"batch1": {1, 2, 0},
-		"batch2": {9, 5, 1},
+		"tuning": {6, 7, 1},
+		"batch1": {1, 3, 0},
+		"batch2": {7, 5, 3},
 		"batch3": {},
+		"batch4": {1, 3, 1},
+		"batch5": {20, 15, 7},
 	} {
 		t.Run(name, func(t *testing.T) {
 			if got := countMisses(t, scope, labelledLines(t, name)); got.ran > most.ran || got.sent > most.sent || got.asked > most.asked {

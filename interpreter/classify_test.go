@@ -109,6 +109,26 @@ func TestClassifyNeverRunsProse(t *testing.T) {
 		"find the users' files", "if it fails, retry", "find #todo comments in the code", "for files in this folder count lines")
 }
 
+func TestClassifyReadsASecondStepOrAKindOfFileAsProse(t *testing.T) {
+	scope, _ := sparseMachine("temp")
+	checkKinds(t, scope, interpreter.KindNatural, "echo one and then echo two", "echo hi and then list the files", "rm temp files", "say hello")
+	checkKinds(t, scope, interpreter.KindShell, "echo first then second", "cp temp files", "rm temp", "say -v Ava hello", "diff before after")
+	mac, _ := fakehost.Scope("say")
+	checkKinds(t, mac, interpreter.KindShell, "say hello", "say time to go")
+	checkKinds(t, mac, interpreter.KindNatural, "say one and then say two")
+}
+
+func TestClassifyAsksAboutAWordThatNothingDefines(t *testing.T) {
+	lines := []string{"make coffee", "docker cleanup", "git undo"}
+	scope, _ := sparseMachine()
+	checkKinds(t, scope, interpreter.KindAmbiguous, lines...)
+	checkKinds(t, scope, interpreter.KindShell, "make test", "make menuconfig", "git lg")
+
+	scope, machine := fakehost.Scope("docker-cleanup", "GNUmakefile")
+	machine.Write(".git/config", "[alias]\n\tundo = reset HEAD~\n")
+	checkKinds(t, scope, interpreter.KindShell, lines...)
+}
+
 func TestClassifySuggests(t *testing.T) {
 	scope, _ := sparseMachine()
 	for line, want := range map[string]string{

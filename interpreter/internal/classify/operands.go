@@ -32,11 +32,13 @@ func (r *reader) operands(program string, args []word) int {
 	}
 	switch {
 	case in.grammar == takesText:
-		return in.freeText()
+		return r.freeText(in)
 	case in.isIdiom():
 		return 0
 	case r.lacksOperands(in):
 		return telling
+	case r.cannotWork(in):
+		return unclear
 	}
 	points, flags, ordinary, spoken := 0, 0, 0, false
 	for i, arg := range args {
@@ -88,6 +90,8 @@ func (in invocation) weigh(i int, flagged bool) int {
 		points = max(points, unclear) + slight
 	case i == 0:
 		points = max(points, in.weighFirst())
+	case in.endsInKindOfFile(i):
+		points = max(points, telling)
 	case in.grammar == takesTargets && arg.class.isProse(), in.program == "cd" && !flagged:
 		points = max(points, telling) // make script executable, cd parent folder
 	}
@@ -98,6 +102,13 @@ func (in invocation) weigh(i int, flagged bool) int {
 		return min(points, suggestive)
 	}
 	return points
+}
+
+// endsInKindOfFile reports whether args[i] says what the name before it is, as
+// in "rm temp files". The last operand of cp is a destination instead.
+func (in invocation) endsInKindOfFile(i int) bool {
+	return in.isLast(i) && in.args[i-1].shape == plain && among(in.args[i].text, "files folder folders directory directories") &&
+		(in.grammar.readsFiles() && !among(in.program, "cp ln mv") || in.program == "tar" && i == 1)
 }
 
 // weights are the grammar's, lowered once a flag or a path shows that this is
@@ -121,9 +132,10 @@ func (in invocation) weighFirst() int {
 	case in.grammar == takesSubcommands && !isASCII(arg.text),
 		listed && classOf(in.program).isProse(), // go home
 		in.grammar == takesTargets && among(arg.text, "directory directories folder folders file files dir") && !in.isLast(0),
-		in.program == "tar" && arg.class.isProse(),                          // its first operand is a mode such as xzf
-		in.grammar == filtersFiles && in.isLast(0) && arg.text == "version", // these want --version
-		in.program == "export" && arg.raw == arg.text:                       // what is exported is in capitals
+		in.program == "tar" && arg.class.isProse(),                           // its first operand is a mode such as xzf
+		in.grammar == filtersFiles && in.isLast(0) && arg.text == "version",  // these want --version
+		in.program == "write" && arg.class == nameWord && arg.text != "root", // it wants a user
+		in.program == "export" && arg.raw == arg.text:                        // what is exported is in capitals
 		return telling
 	case listed && arg.class.isProse(): // git undo
 		return suggestive * min(len(in.args), 2)

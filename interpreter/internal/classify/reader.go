@@ -49,6 +49,21 @@ func (r *reader) isTarget(name string) bool {
 	return strings.Contains(r.makefile, "\n"+name+":")
 }
 
+// isAddOn reports whether a plug-in or one of the user's git aliases gives the
+// program a subcommand.
+func (r *reader) isAddOn(program, name string) bool {
+	if r.isCommand(program + "-" + name) {
+		return true
+	}
+	if program != "git" {
+		return false
+	}
+	home, _ := r.scope.Var("HOME")
+	settings := "\n" + r.start(home+"/.gitconfig") + "\n" + r.start(home+"/.config/git/config") + "\n" + r.start(".git/config")
+	settings = strings.NewReplacer(" ", "", "\t", "").Replace(settings)
+	return strings.Contains(settings, "\n"+name+"=") || strings.Contains(settings, "\n[include") // an included file may hold it
+}
+
 // start returns the first part of a file, or "" if it cannot be read.
 func (r *reader) start(name string) string {
 	const limit = 64 << 10

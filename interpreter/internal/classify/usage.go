@@ -51,6 +51,21 @@ func (r *reader) lacksOperands(in invocation) bool {
 	return among(in.program, "convert diff install join link rename test zip")
 }
 
+// cannotWork recognizes a lone word that has the place of a target or a
+// subcommand, where nothing on this machine defines it: "docker cleanup".
+func (r *reader) cannotWork(in invocation) bool {
+	if len(in.args) != 1 || in.args[0].shape != plain || in.args[0].isSpoken() || among(in.args[0].raw, commonSubcommands) {
+		return false
+	}
+	arg := in.args[0]
+	if in.program == "make" {
+		sources := []string{"Makefile", "makefile", "GNUmakefile", arg.raw + ".c", arg.raw + ".cc", arg.raw + ".cpp"}
+		return arg.class != nameWord && !among(arg.raw, commonTargets) && !strings.HasSuffix(arg.raw, "config") && !slices.ContainsFunc(sources, r.exists)
+	}
+	own := programs.Subcommands(in.program)
+	return own != nil && arg.class.isProse() && !classOf(in.program).isProse() && !slices.Contains(own, arg.raw) && !r.isAddOn(in.program, arg.raw)
+}
+
 // isIdiom knows the few commands that read as prose and are not.
 func (in invocation) isIdiom() bool {
 	phrase := in.program
@@ -61,15 +76,25 @@ func (in invocation) isIdiom() bool {
 	case "who am i", "sleep infinity", "reboot now", "shutdown now":
 		return true
 	}
+	const counterparts = "old new before after first second left right one two expected actual original copy"
+	if among(in.program, "cat cmp comm cp diff") && len(in.args) == 2 && among(in.args[0].raw, counterparts) && among(in.args[1].raw, counterparts) {
+		return true
+	}
 	return strings.HasPrefix(phrase, "git stash save ") || // its message needs no quotes
 		in.program == "test" && slices.ContainsFunc(in.args, func(arg word) bool { return among(arg.raw, "= == !=") })
 }
 
 // freeText scores the words given to a program such as echo. Any words will do,
-// so they are prose only when they talk about the program, or describe what to
-// print where the text itself should be.
-func (in invocation) freeText() int {
-	if len(in.args) < 2 {
+// so they are prose only when they talk about the program, describe what to
+// print where the text itself should be, go on to a second step, or make a
+// sentence with the name of a program that is not installed.
+func (r *reader) freeText(in invocation) int {
+	isLink := func(arg word) bool { return arg.class == linkWord }
+	class := classOf(in.program)
+	switch {
+	case in.arg(0).shape == plain && (class == openerWord || class.isProse() && slices.ContainsFunc(in.args, isLink)) && !programs.Available(r.scope, in.program):
+		return telling
+	case len(in.args) < 2:
 		return 0
 	}
 	first := in.args[0].text
@@ -84,6 +109,19 @@ func (in invocation) freeText() int {
 		first == "how" && among(in.args[1].text, "do to can") && among(in.program, "echo printf ollama"),
 		among(first, "the my a an each every all out back current") && slices.ContainsFunc(in.args, describes) && !slices.ContainsFunc(in.args, states):
 		return decisive
+	case in.hasSecondStep():
+		return telling
 	}
 	return 0
+}
+
+// hasSecondStep recognizes "echo one and then echo two".
+func (in invocation) hasSecondStep() bool {
+	for i := 1; i < len(in.args); i++ {
+		next := in.arg(i + 1)
+		if in.args[i].text == "then" && (next.raw == in.program || in.args[i-1].text == "and" && (next.class == openerWord || next.class == nounWord) && !in.isLast(i+1)) {
+			return true
+		}
+	}
+	return false
 }

@@ -91,6 +91,12 @@ const commonSubcommands = "add all apply auth bench build check clean compile co
 	"package plan publish pull push release remove restart rm run scan search serve server setup show start status stop sync test " +
 	"uninstall up update upgrade validate verify version watch"
 
+// commonTargets are what makefiles often have besides.
+const commonTargets = "analyze audit benchmark binary bootstrap bundle changelog checks ci cleanall clobber container cover default depend develop " +
+	"distcheck docker documentation firmware fix flash fuzz gen headers html image images integration kernel latexpdf local man manifests " +
+	"migration migrations mocks modules mrproper pdf prepare preview profile proto protos realclean rebuild reinstall requirements reset " +
+	"schema seed shell tags tidy tools typecheck unit unittest upload vet wheel world"
+
 // isInflectedVerb recognizes forms such as "prints" and "searches".
 func isInflectedVerb(word string) bool {
 	stem, inflected := strings.CutSuffix(word, "s")
