@@ -30,6 +30,10 @@ type body struct {
 
 // isStream goes by the first byte, because servers mislabel both kinds of body.
 func (b *body) isStream() bool {
+	const byteOrderMark = "\uFEFF" // a stream may start with one, and the decoder would lose that event
+	if start, _ := b.Peek(len(byteOrderMark)); string(start) == byteOrderMark {
+		_, _ = b.Discard(len(byteOrderMark)) // it was just peeked
+	}
 	for {
 		first, err := b.Peek(1)
 		if err != nil {

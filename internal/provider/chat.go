@@ -3,6 +3,7 @@ package provider
 import (
 	"context"
 	"encoding/json"
+	"strings"
 )
 
 // chatRequest is the body of a Chat Completions request. A field that is not
@@ -80,7 +81,10 @@ func (c *Client) chatRequest(r *request) chatRequest {
 	if r.system != "" {
 		out.Messages = append(out.Messages, chatMessage{Role: "system", Content: r.system})
 	}
-	for _, turn := range r.turns {
+	for i, turn := range r.turns {
+		if i > 0 && !turn.fromModel && len(r.turns[i-1].calls) > 0 && isMistral(r.model) {
+			out.Messages = append(out.Messages, chatMessage{Role: "assistant", Content: "Noted."})
+		}
 		out.Messages = append(out.Messages, c.chatMessages(r.model, turn)...)
 	}
 	for _, tool := range r.tools {
@@ -98,6 +102,12 @@ func (c *Client) chatRequest(r *request) chatRequest {
 		out.ResponseFormat = &chatFormat{"json_schema", r.schema}
 	}
 	return out
+}
+
+// isMistral recognizes a family that, wherever it is served, refuses a user's
+// message straight after a tool's result.
+func isMistral(model string) bool {
+	return mentions(strings.ToLower(model), "mistral", "ministral", "mixtral", "codestral", "devstral", "magistral", "pixtral")
 }
 
 // chatMessages returns the turn's message, followed by the results of its calls.

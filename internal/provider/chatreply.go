@@ -50,6 +50,11 @@ func readChat(body *body, r *reply) error {
 		if len(whole.Choices) == 0 {
 			return errNotUnderstood
 		}
+		for i, choice := range whole.Choices {
+			if choice.Message != nil {
+				whole.Choices[i].Delta = nil // some servers put an empty one beside the message
+			}
+		}
 		return whole.addTo(r)
 	}
 	for data, err := range body.events() {

@@ -20,6 +20,7 @@ func TestEventStreamSyntax(t *testing.T) {
 			"comments":           {": PROCESSING\n\n" + strings.ReplaceAll(plain, "\n\n", "\n: ping\n\n"), "ls -l"},
 			"CRLF":               {strings.ReplaceAll(plain, "\n", "\r\n"), "ls -l"},
 			"data on many lines": {strings.ReplaceAll(plain, `{"`, "{\ndata: \""), "ls -l"},
+			"byte order mark":    {"\uFEFF" + plain, "ls -l"},
 			"no space":           {strings.ReplaceAll(plain, "data: ", "data:"), "ls -l"},
 			"no last blank line": {strings.TrimSpace(plain), "ls -l"},
 			"unknown events":     {events(`{"type":"novel"}`, `{}`, ``) + plain, "ls -l"},
@@ -110,6 +111,11 @@ func TestWholeBody(t *testing.T) {
 	})
 	client, _ := connect(t, Endpoint{NoStream: true}, fakemodel.CutOff(fakemodel.Command("rm x", "", true)))
 	wantError(t, refused(t, client, asking("clean")), ErrCutOff)
+}
+
+func TestWholeBodyWithAnEmptyDelta(t *testing.T) {
+	client, _ := connect(t, Endpoint{}, fakemodel.Raw(`{"choices":[{"message":{"content":"hi"},"delta":{"content":""},"finish_reason":"stop"}]}`))
+	equal(t, "content", generate(t, client, asking("hi")).Content, "hi")
 }
 
 func TestBadCallKeepsTheConversationValid(t *testing.T) {

@@ -61,12 +61,18 @@ func TestChatRequest(t *testing.T) {
 			{"role":"user","content":"stop"}]}`)
 }
 
+func TestMistralGetsAReplyBetweenAResultAndTheUser(t *testing.T) {
+	client, server := connect(t, Endpoint{}, chatWire().says("ok"))
+	generate(t, client, history(), withShell(), llms.WithModel("mistralai/Devstral-Small"))
+	wantSent(t, server, "messages.#.role", `["system","user","assistant","tool","tool","assistant","user"]`)
+}
+
 func TestResponsesRequest(t *testing.T) {
 	ok := responsesWire().says("ok")
 	client, server := connect(t, Endpoint{Service: OpenAI, ReasoningEffort: "low"}, ok, ok)
 	generate(t, client, history(), withShell(), llms.WithMaxTokens(100), llms.WithTemperature(0))
 	equal(t, "path", server.Requests()[0].Path, "/v1/responses")
-	wantSent(t, server, "@this", `{"model":"small","stream":true,"store":false,"include":["reasoning.encrypted_content"],
+	wantSent(t, server, "@this", `{"model":"small","stream":true,"store":false,
 		"max_output_tokens":8292,"reasoning":{"effort":"low"},"instructions":"one\n\ntwo",
 		"tools":[{"type":"function","name":"run_shell","description":"Runs a command.","parameters":{"type":"object"},"strict":false}],
 		"input":[{"type":"message","role":"user","content":"go"},

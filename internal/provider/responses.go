@@ -9,7 +9,8 @@ import (
 )
 
 // responsesRequest is the body of a request to OpenAI's Responses API, the only
-// one on which its newest models take tools.
+// one on which its newest models take tools. It does not ask for encrypted
+// reasoning, which comes by default: a model that does not reason refuses that.
 type responsesRequest struct {
 	Model           string          `json:"model"`
 	Instructions    string          `json:"instructions,omitempty"`
@@ -17,7 +18,6 @@ type responsesRequest struct {
 	Tools           []responsesTool `json:"tools,omitempty"`
 	Stream          bool            `json:"stream"`
 	Store           bool            `json:"store"` // OpenAI keeps the conversation unless told not to
-	Include         []string        `json:"include"`
 	MaxOutputTokens int             `json:"max_output_tokens,omitempty"`
 	Temperature     *float64        `json:"temperature,omitempty"`
 	Reasoning       *reasoning      `json:"reasoning,omitempty"`
@@ -50,7 +50,7 @@ type inputItem struct {
 
 func (c *Client) askResponses(ctx context.Context, r *request, reply *reply) error {
 	out := responsesRequest{
-		Model: r.model, Instructions: r.system, Stream: !c.endpoint.NoStream, Include: []string{"reasoning.encrypted_content"},
+		Model: r.model, Instructions: r.system, Stream: !c.endpoint.NoStream,
 		MaxOutputTokens: r.maxTokens, Temperature: r.temperature,
 	}
 	for _, turn := range r.turns {
