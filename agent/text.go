@@ -19,6 +19,7 @@ func (x *exchange) commandIn(text string) (Proposal, bool) {
 	if x.Offer != nil && !x.Offer(runShell) {
 		return Proposal{}, false
 	}
+	text = afterThought(text)
 	body := unfence(text)
 	if proposal, found := proposalInJSON(body); found {
 		return proposal, true
@@ -28,12 +29,22 @@ func (x *exchange) commandIn(text string) (Proposal, bool) {
 	}
 	if before, block, after, found := onlyBlock(text); found {
 		language, code, _ := outerFence(block)
-		introduced := strings.HasSuffix(before, ":") && !strings.Contains(before, "\n")
+		introduced := strings.HasSuffix(before, ":") && !strings.Contains(before, "\n") || before == "" && !strings.Contains(after, "\n")
 		explanation, _, _ := strings.Cut(cmp.Or(after, before), "\n")
 		return Proposal{Command: code, Explanation: explanation, Done: true}, isShell(language) && (x.Plain || introduced)
 	}
+	body = strings.TrimPrefix(body, "$ ")
 	bare := !strings.Contains(body, fence) && x.IsCommand != nil && x.IsCommand(body)
 	return Proposal{Command: body, Done: true}, bare
+}
+
+// afterThought drops reasoning whose opening tag was in the server's template,
+// so that only the closing one, on a line of its own, is in the reply.
+func afterThought(text string) string {
+	if thought, answer, found := strings.Cut(text, "\n</think>\n"); found && !strings.Contains(thought, "<think>") {
+		return strings.TrimSpace(answer)
+	}
+	return text
 }
 
 // proposalInJSON reads a proposal, or a run_shell call, that was written as text.
@@ -69,6 +80,9 @@ func unfence(text string) string {
 func outerFence(text string) (language, code string, fenced bool) {
 	text = strings.TrimSpace(text)
 	inner := strings.TrimLeft(text, "`")
+	if strings.HasPrefix(text, "~~~") {
+		inner = strings.TrimLeft(text, "~")
+	}
 	mark := text[:len(text)-len(inner)]
 	inner, closed := strings.CutSuffix(inner, mark)
 	if mark == "" || !closed {
