@@ -109,10 +109,11 @@ func TestClassifyNeverRunsProse(t *testing.T) {
 		"find the users' files", "if it fails, retry", "find #todo comments in the code", "for files in this folder count lines")
 }
 
-func TestClassifyReadsASecondStepOrAKindOfFileAsProse(t *testing.T) {
+func TestClassifyShortRequests(t *testing.T) {
 	scope, _ := sparseMachine("temp")
-	checkKinds(t, scope, interpreter.KindNatural, "echo one and then echo two", "echo hi and then list the files", "rm temp files", "say hello")
-	checkKinds(t, scope, interpreter.KindShell, "echo first then second", "cp temp files", "rm temp", "say -v Ava hello", "diff before after")
+	checkKinds(t, scope, interpreter.KindNatural, "echo one and then echo two", "echo hi and then list the files", "rm temp files", "say hello",
+		"read notes.txt", "echo the word hello")
+	checkKinds(t, scope, interpreter.KindShell, "echo first then second", "cp temp files", "rm temp", "say -v Ava hello", "diff before after", "read line_1")
 	mac, _ := fakehost.Scope("say")
 	checkKinds(t, mac, interpreter.KindShell, "say hello", "say time to go")
 	checkKinds(t, mac, interpreter.KindNatural, "say one and then say two")

@@ -45,6 +45,9 @@ func (r *reader) lacksOperands(in invocation) bool {
 		return false
 	}
 	operand := in.args[0].raw
+	if in.program == "read" { // it takes a variable
+		return in.args[0].shape == symbol && looksLikePath(operand)
+	}
 	if in.program == "find" {
 		return in.args[0].shape == symbol && strings.LastIndex(operand, ".") > 0 && !strings.ContainsAny(operand, "/*") && !r.exists(operand)
 	}
@@ -99,7 +102,7 @@ func (r *reader) freeText(in invocation) int {
 	}
 	first := in.args[0].text
 	describes := func(arg word) bool {
-		return among(arg.text, "current contents value variable variables path name names number date time directory folder file files string line lines")
+		return among(arg.text, "current contents value variable variables path name names number date time directory folder file files string line lines word words")
 	}
 	states := func(arg word) bool {
 		return among(arg.text, "is are was were has have") || strings.HasSuffix(arg.text, "ed")
