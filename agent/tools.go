@@ -25,7 +25,7 @@ const (
 	maxCallsAtOnce  = 16
 )
 
-// ErrDeclined, returned by a Tool or by Agent.Permit, ends the request.
+// ErrDeclined ends the request when a Tool or Agent.Permit returns it.
 var ErrDeclined = errors.New("the user declined")
 
 // Tool is something that the model can call.
