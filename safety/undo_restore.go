@@ -46,11 +46,8 @@ func exportChanges(changes []change.Change) []Change {
 	return exported
 }
 
-// The errors of Prepare and PrepareRedo when there is no step to take.
-var (
-	ErrNothingToUndo = errors.New("nothing to undo")
-	ErrNothingToRedo = errors.New("nothing to redo")
-)
+// ErrNothingToUndo is the error of Prepare and PrepareRedo when there is no step to take back.
+var ErrNothingToUndo = errors.New("nothing to undo")
 
 // SnapshotInfo describes a snapshot in the store.
 type SnapshotInfo struct {
@@ -122,7 +119,7 @@ func (s *Snapshots) Prepare(ctx context.Context, id string) (*Restoration, error
 
 // PrepareRedo works out how to take back the latest undo that still stands.
 func (s *Snapshots) PrepareRedo(ctx context.Context) (*Restoration, error) {
-	return s.prepareLatest(ctx, ErrNothingToRedo, func(i SnapshotInfo) bool { return i.Action == "undo" && !i.Undone })
+	return s.prepareLatest(ctx, fmt.Errorf("no undo still stands, so there is %w", ErrNothingToUndo), func(i SnapshotInfo) bool { return i.Action == "undo" && !i.Undone })
 }
 
 func (s *Snapshots) prepareLatest(ctx context.Context, none error, wanted func(SnapshotInfo) bool) (*Restoration, error) {

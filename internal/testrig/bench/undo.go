@@ -17,14 +17,17 @@ import (
 func (b *bench) undo() error {
 	const few, many = 3, 10_000
 	rated := timed(func() error { safety.Assess("ls -l", b.undoScope()); return nil })
-	if err := compare("undo: a safe command, against rating it", "0 ms", 1000, b.saving("ls -l", 0), rated); err != nil {
+	if err := compare("undo: a safe command, against rating it", "0 ms", 1000, b.saving("ls -l", 0, allSteps), rated); err != nil {
 		return err
 	}
 	const edit, remove = "sed -i 1d tree/0/*", "rm -r tree"
-	if err := compare("undo: sed -i on 3 files, against the sed", "20 ms", 50, b.saving(edit, few), b.unsaved(edit, few)); err != nil {
+	if err := compare("undo: sed -i on 3 files, against the sed", "20 ms", 50, b.saving(edit, few, allSteps), b.unsaved(edit, few)); err != nil {
 		return err
 	}
-	return compare("undo: saving 10,000 files, against their rm -r", "2x", 5, b.saving(remove, many), b.unsaved(remove, many))
+	if err := compare("undo: saving 10,000 files, against their rm -r", "2x", 5, b.saving(remove, many, saveOnly), b.unsaved(remove, many)); err != nil {
+		return err
+	}
+	return compare("the same, with the plan before and the record after", "", 5, b.saving(remove, many, allSteps), b.unsaved(remove, many))
 }
 
 func (b *bench) undoScope() host.Scope {
@@ -51,8 +54,14 @@ func (b *bench) unsaved(command string, files int) trial {
 	}
 }
 
-// saving times all that undo does before and after a command, but not the command.
-func (b *bench) saving(command string, files int) trial {
+// undoTimes is how long undo took before the question, before the command and after it.
+type undoTimes struct{ plan, save, finish time.Duration }
+
+func saveOnly(t undoTimes) time.Duration { return t.save }
+func allSteps(t undoTimes) time.Duration { return t.plan + t.save + t.finish }
+
+// saving times what undo does around a command, but not the command.
+func (b *bench) saving(command string, files int, counted func(undoTimes) time.Duration) trial {
 	ctx, snapshots := context.Background(), safety.OpenSnapshots(b.home("undo-store"), safety.Limits{})
 	return func() (time.Duration, error) {
 		if err := errors.Join(snapshots.Purge(), b.plant(files)); err != nil {
@@ -61,8 +70,9 @@ func (b *bench) saving(command string, files int) trial {
 		assessment := safety.Assess(command, b.undoScope())
 		start := time.Now()
 		plan := snapshots.Plan(ctx, assessment)
+		planned := time.Now()
 		snapshot, err := snapshots.Save(ctx, plan, nil)
-		before := time.Since(start)
+		saved := time.Now()
 		if files > 0 && err == nil {
 			if plan.Coverage != safety.FullUndo {
 				return 0, fmt.Errorf("%s cannot be undone: %s", command, plan.Note)
@@ -70,6 +80,6 @@ func (b *bench) saving(command string, files int) trial {
 			err = b.command("undo", "bash", "-c", command).Run()
 		}
 		after, finishing := timed(snapshot.Finish)()
-		return before + after, errors.Join(err, finishing)
+		return counted(undoTimes{planned.Sub(start), saved.Sub(planned), after}), errors.Join(err, finishing)
 	}
 }

@@ -50,7 +50,7 @@ func (c *cli) undoCommand() *cobra.Command {
 
 func (c *cli) restore(ctx context.Context, yes bool, verb string, prepare func(context.Context) (*safety.Restoration, error)) error {
 	restoration, err := prepare(ctx)
-	if errors.Is(err, safety.ErrNothingToUndo) || errors.Is(err, safety.ErrNothingToRedo) {
+	if errors.Is(err, safety.ErrNothingToUndo) {
 		return fmt.Errorf("%w; `nlsh undo --list` shows what is saved", err)
 	} else if err != nil {
 		return err

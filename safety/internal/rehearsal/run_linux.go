@@ -74,6 +74,8 @@ func (s *script) run(ctx context.Context) (Result, error) {
 	switch {
 	case ctx.Err() != nil:
 		return Result{}, errors.New("the rehearsal was stopped before it ended")
+	case errors.Is(err, unix.ENOSPC): // how the kernel says that the limit on them is reached
+		return Result{}, errors.New("this system does not allow user namespaces, or no more of them")
 	case stage.Process == nil:
 		return Result{}, fmt.Errorf("this system does not allow user namespaces (%w)", errors.Unwrap(err))
 	case err != nil || json.Unmarshal(output, &r) != nil:

@@ -136,7 +136,7 @@ func (c *comparison) confirmMove(e *entry) {
 func (c *comparison) changes() []*entry {
 	unseen := unseenLinks(c.all, func(e *entry) node { return e.Before })
 	changed, joined := entries{}, map[identity]bool{}
-	for _, e := range c.all.sorted() {
+	for _, e := range c.all {
 		if !e.is(ignored) && c.classify(e, unseen) {
 			changed[e.Path] = e
 			joined[e.Before.identity()], joined[e.After.identity()] = true, true

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -133,9 +134,8 @@ func (p *Plan) display(path string) string {
 func (sv *survey) gaps(p *Plan) (notes []string, covered int) {
 	unseen := unseenLinks(sv.entries, func(e *entry) node { return e.Before })
 	user := uint32(os.Geteuid())
-	var reasons []string
 	paths := map[string][]string{}
-	for _, e := range sv.entries.sorted() {
+	for _, e := range sv.entries {
 		n, reason, saved := e.Before, "", false
 		switch {
 		case sv.skip[e.Path] || sv.doomed[n.identity()] || !e.is(named) && n.exists():
@@ -154,14 +154,11 @@ func (sv *survey) gaps(p *Plan) (notes []string, covered int) {
 			covered++
 		}
 		if reason != "" {
-			if paths[reason] == nil {
-				reasons = append(reasons, reason)
-			}
 			paths[reason] = append(paths[reason], e.Path)
 		}
 	}
-	for _, reason := range reasons {
-		note := p.display(paths[reason][0]) + " " + reason
+	for _, reason := range slices.Sorted(maps.Keys(paths)) {
+		note := p.display(slices.Min(paths[reason])) + " " + reason
 		if more := len(paths[reason]) - 1; more > 0 {
 			note += fmt.Sprintf(" (and %d more)", more)
 		}

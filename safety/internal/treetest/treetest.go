@@ -131,7 +131,10 @@ func AsOrdinaryUser(t *testing.T, pattern string) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	Run(t, folder, fmt.Sprintf("cp %q tests && chmod 755 .. . tests && chown %d .", self, nobody))
+	if err := os.Chown(folder, nobody, nobody); err != nil {
+		t.Skip("this container has no other user: ", err)
+	}
+	Run(t, folder, fmt.Sprintf("cp %q tests && chmod 755 .. . tests", self))
 	cmd := exec.CommandContext(t.Context(), folder+"/tests", "-test.run", pattern, "-test.skip", t.Name())
 	cmd.Dir, cmd.Env = folder, []string{"HOME=" + folder, "TMPDIR=" + folder, "PATH=/usr/local/bin:/usr/bin:/bin"}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: nobody, Gid: nobody}}
