@@ -38,7 +38,7 @@ func (s *script) perform() (Result, error) {
 	go reap(shell, ended)
 	status, stopped := s.watch(ended)
 	_ = unix.Kill(-1, unix.SIGKILL) // in this namespace, every process but the stage
-	for range ended {               //nolint:revive // closed when none is left
+	for range ended {               // closed when none is left
 	}
 	if full() {
 		return Result{}, fmt.Errorf("it writes more than the %s that a rehearsal has room for", humanize.IBytes(uint64(s.Limits.Space)))
