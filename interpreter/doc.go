@@ -5,5 +5,8 @@
 // user's own shell on a terminal, rc file included. Without, it runs over pipes
 // and passes exact bytes. A shell that dies is started again in its last folder.
 //
+// bash must be version 4 or later. A command may be 1 MiB long. The protocol
+// between a Shell and its process is described in internal/session.
+//
 // Nothing here rates or confirms a command. What is given to Run runs.
 package interpreter

@@ -9,6 +9,7 @@ import (
 	"os"
 	"strings"
 	"sync"
+	"syscall"
 	"time"
 
 	"github.com/nlsh-project/nlsh/internal/host"
@@ -148,6 +149,10 @@ func (s *Shell) deliver(ctx context.Context, command session.Command) (session.R
 		result, err := s.machine.far.run(ctx, live, command)
 		if result.Fatal {
 			s.acknowledge(live)
+		}
+		if errors.Is(err, session.ErrEnded) && s.acknowledged(live) {
+			// Restart was aimed at this command, so the new shell must not run it.
+			return session.Result{Text: command.Text, Status: 128 + int(syscall.SIGKILL), Fatal: true}, nil
 		}
 		if !errors.Is(err, session.ErrEnded) || retried {
 			return result, err

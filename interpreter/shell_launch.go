@@ -2,7 +2,6 @@ package interpreter
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -120,6 +119,12 @@ func (s *Shell) acknowledge(ended *session.Session) {
 	s.reported = ended
 }
 
+func (s *Shell) acknowledged(ended *session.Session) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.reported == ended
+}
+
 // current is a session that has not ended, started now if need be.
 func (s *Shell) current() (*session.Session, error) {
 	s.mu.Lock()
@@ -155,7 +160,7 @@ func (s *Shell) current() (*session.Session, error) {
 func (s *Shell) await(ctx context.Context) (*session.Session, error) {
 	for {
 		live, err := s.current()
-		if err != nil || live.State().Began {
+		if state := live.State(); err != nil || state.Began && !state.Ended {
 			return live, err
 		}
 		select {
@@ -173,7 +178,7 @@ func asFile(input io.Reader) (*os.File, error) {
 	}
 	reader, writer, err := os.Pipe()
 	if err != nil {
-		return nil, errors.Join(errors.New("cannot pass input to the shell"), err)
+		return nil, fmt.Errorf("cannot pass input to the shell: %w", err)
 	}
 	go func() {
 		defer writer.Close()

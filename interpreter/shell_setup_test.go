@@ -162,6 +162,9 @@ if [ -n "$ZSH_NAME" ]; then setopt share_history; else PROMPT_COMMAND='history -
 		r.typed("echo x >>count")
 		r.typed("!!:p")
 		r.expect("cat count", "x\n")
+		r.do(Command{Text: "echo hush-hush", Typed: true, Private: true})
+		r.run(":")
+		r.expect("fc -l -2 | grep -c 'hush-[h]'", "0\n")
 		r.run("exit")
 		r.Close()
 		if got, _ := os.ReadFile(r.home + "/history"); string(got) != saved || r.exists(".history") || r.exists("ran") {

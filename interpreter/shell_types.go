@@ -23,7 +23,8 @@ type Options struct {
 	// Columns and Rows are the terminal's first size. The default is 80 by 24.
 	Columns, Rows int
 	// Idle receives what background jobs write between commands, when the
-	// shell is Interactive. It must not keep the slice or wait for the Shell.
+	// shell is Interactive. It must not keep the slice, or wait for the Shell
+	// or for anything that is using its Scope.
 	// Nil sends that output to Stdout.
 	Idle func(output []byte)
 	// CaptureBytes bounds Result.Output. The default is 16 KiB.
@@ -34,11 +35,13 @@ type Options struct {
 type Command struct {
 	Text string
 	// Typed marks a line that the user wrote: history references such as !!
-	// and !$ in it are expanded. Any other Text runs exactly as it is.
+	// and !$ in it are expanded, if the shell is Interactive. Any other Text
+	// runs exactly as it is.
 	Typed bool
-	// Private leaves Result.Output empty.
+	// Private leaves Result.Output empty, and the shell's own history as it was.
 	Private bool
-	// NoPager keeps a pager from holding this one command.
+	// NoPager keeps a pager from holding this one command, by setting PAGER and
+	// its kin to cat while it runs.
 	NoPager bool
 	// Stdout and Stderr, when set, replace those of Options for this command.
 	Stdout, Stderr io.Writer

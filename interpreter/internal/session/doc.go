@@ -8,7 +8,8 @@
 //
 // Between commands the shell waits in a function, the gate. Its parser never
 // reads the terminal, so type-ahead cannot run unseen. bash's parser reads a
-// feed of one constant line, which calls the gate and evals what it was given.
+// feed of one constant line, which runs the user's prompt hooks, calls the gate
+// and evals what it was given.
 // zsh's gate is a line editor widget that fills the buffer and accepts it. Over
 // pipes, both shells loop over the gate and eval.
 //

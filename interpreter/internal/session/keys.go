@@ -15,7 +15,8 @@ type keyboard struct {
 
 // settle makes type-ahead of what the gate found.
 func (k *keyboard) settle() {
-	// The terminal has turned Enter into a newline.
+	// The terminal has turned Enter into a newline, and Ctrl-D into a NUL.
+	k.unread = bytes.ReplaceAll(k.unread, []byte{0}, nil)
 	k.ahead = append(k.ahead, bytes.ReplaceAll(k.unread, []byte("\n"), []byte("\r"))...)
 	k.sent, k.unread = false, nil
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"path"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -210,6 +211,6 @@ func (s *Session) withoutEcho(text []byte) []byte {
 			return text
 		}
 		_, after, _ := bytes.Cut(rest, []byte("^^"))
-		text = append(before[:len(before):len(before)], after...)
+		text = slices.Concat(before, after)
 	}
 }

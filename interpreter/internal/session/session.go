@@ -193,6 +193,13 @@ func (s *Session) relay(signal syscall.Signal) {
 	}
 }
 
+// Busy reports whether a Run is under way.
+func (s *Session) Busy() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.job != nil
+}
+
 // Resize sets the size of an Interactive shell's terminal.
 func (s *Session) Resize(columns, rows int) {
 	s.mu.Lock()
@@ -203,10 +210,7 @@ func (s *Session) Resize(columns, rows int) {
 
 // Close ends the shell as closing its window, or the end of its script, would.
 func (s *Session) Close() {
-	s.mu.Lock()
-	busy := s.job != nil && !s.config.Interactive
-	s.mu.Unlock()
-	if busy {
+	if !s.config.Interactive && s.Busy() {
 		s.Kill()
 		return
 	}

@@ -4,7 +4,7 @@
 
 _nlsh_running= _nlsh_line= _nlsh_last= _nlsh_flags=
 _nlsh_pipeline=(0)
-_nlsh_saving='{ _nlsh_save "$?" "$_" "$-" "${'$_nlsh_statuses'[@]}"; set +xva; } >/dev/null 2>&1'
+_nlsh_saving='{ _nlsh_save "$?" "$_" "$-" "${'$_nlsh_statuses'[@]}"; set +xva; } 2>/dev/null'
 
 # _nlsh_save STATUS LAST-WORD FLAGS PIPESTATUS... counts once for each command.
 _nlsh_save() {
@@ -28,7 +28,8 @@ _nlsh_compose() {
 		done
 	fi
 	((_nlsh_status)) && _nlsh_before+=' && :' # a failure here must not trip set -e
-	_nlsh_line="{ ${_nlsh_flags:+set -$_nlsh_flags; }$_nlsh_before; } >/dev/null 2>&1; "
+	_nlsh_line="$_nlsh_before; "
+	[[ $_nlsh_flags ]] && _nlsh_line="{ set -$_nlsh_flags; $_nlsh_line} 2>/dev/null; "
 	if [[ $1 == whole && ${ZSH_NAME-} && -z $_nlsh_flags && $2 != *set* ]]; then
 		# zsh clears $_ at a brace, which is needed only to hide a trace.
 		_nlsh_line+=$2$'\n_nlsh_save "$?" "$_" "$-" "${pipestatus[@]}"'

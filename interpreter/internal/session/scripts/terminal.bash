@@ -5,8 +5,8 @@
 _nlsh_tty=$(command -p tty) _nlsh_previous= _nlsh_accepted= _nlsh_editing=emacs
 _nlsh_ps1= _nlsh_ps0= _nlsh_hook=
 _nlsh_turn='{ _nlsh_wake || :; } >/dev/null 2>&1
-\builtin eval -- "$_nlsh_line" <>"$_nlsh_tty"
-{ _nlsh_gate || :; } <>"$_nlsh_tty" >/dev/null 2>&1
+[[ -z $_nlsh_line ]] || \builtin eval -- "$_nlsh_line" <>"$_nlsh_tty"
+{ _nlsh_gate >&0 || :; } <>"$_nlsh_tty" >/dev/null 2>&1
 \builtin eval -- "$_nlsh_line" <>"$_nlsh_tty"
 { _nlsh_finish "$?" "$_" "$-" "${PIPESTATUS[@]}" || :; } >/dev/null 2>&1'
 _nlsh_turn=${_nlsh_turn//$'\n'/; }
@@ -49,11 +49,9 @@ _nlsh_wake() {
 	done
 }
 
-_nlsh_gate() { _nlsh_serve >&0; }
-
 # read prints its prompt once echo is off, so the prompt is the frame that tells
 # nlsh it may write.
-_nlsh_serve() {
+_nlsh_gate() {
 	local _nlsh_heard= _nlsh_more _nlsh_id= _nlsh_mark=$'\e]7777;'$_nlsh_nonce
 	_nlsh_line=
 	_nlsh_place
