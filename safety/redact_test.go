@@ -36,7 +36,7 @@ func readSecretRows(t testing.TB, name string) []secretRow {
 }
 
 func TestRedactCorpora(t *testing.T) {
-	for _, name := range []string{"secrets.jsonl", "secrets-2.jsonl", "secrets-3.jsonl", "secrets-4.jsonl"} {
+	for _, name := range []string{"secrets.jsonl", "secrets-2.jsonl", "secrets-3.jsonl", "secrets-4.jsonl", "secrets-5.jsonl", "secrets-6.jsonl"} {
 		t.Run(name, func(t *testing.T) {
 			var secrets, hidden, lookAlikes, touched int
 			for _, row := range readSecretRows(t, name) {
@@ -69,9 +69,9 @@ func TestRedactCorpora(t *testing.T) {
 }
 
 // leaks reports whether any six bytes in a row of the secret are left, other
-// than ones that the rest of the text also has.
+// than ones that the rest of the text or a placeholder also has.
 func leaks(text, redacted, secret string) bool {
-	rest, n := strings.ReplaceAll(text, secret, ""), min(6, len(secret))
+	rest, n := strings.ReplaceAll(text, secret, "")+"NLSH_SECRET_", min(6, len(secret))
 	for i := 0; i+n <= len(secret); i++ {
 		if piece := secret[i : i+n]; strings.Contains(redacted, piece) && !strings.Contains(rest, piece) {
 			return true

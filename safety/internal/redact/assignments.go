@@ -16,8 +16,11 @@ func (s *scanner) named(start, end int) {
 	case strings.EqualFold(name, "identified"):
 		s.identifiedBy(end)
 		return
+	case name == "--from-literal":
+		s.secretLiteral(start, end)
+		return
 	}
-	kind := classify(name)
+	kind := s.kindOf(start, end)
 	if kind == ordinary || at(s.text, start-1) == '$' && at(s.text, end) == ':' {
 		return
 	}
@@ -34,6 +37,36 @@ func (s *scanner) named(start, end int) {
 	}
 }
 
+// kindOf classifies a name together with the word before it, where that
+// matters: "Recovery key", "my pin".
+func (s *scanner) kindOf(start, end int) nameKind {
+	name := s.text[start:end]
+	if at(s.text, start-1) == ' ' && strings.EqualFold(name, "key") {
+		near := s.text[max(0, start-16) : start-1]
+		if listed(strings.ToLower(near[skipBack(near, len(near), isLetter):]), " recovery license licence ") && at(s.text, end) == ':' {
+			return credential
+		}
+	}
+	if name == "pin" && s.isOwned(start) && strings.HasPrefix(s.text[end:], " is ") && isDigit(at(s.text, end+len(" is "))) {
+		return password
+	}
+	return classify(name)
+}
+
+// secretLiteral hides the value in kubectl create secret … --from-literal=name=value,
+// whatever the name.
+func (s *scanner) secretLiteral(start, end int) {
+	if !strings.Contains(s.text[max(0, start-300):start], "create secret ") {
+		return
+	}
+	if args, _ := arguments(clip(s.text, end, 4096), min(end+1, len(s.text))); len(args) > 0 {
+		pair := s.unquoted(args[0])
+		if name, value, _ := strings.Cut(s.text[pair.start:pair.end], "="); chosen(strings.Trim(value, `"'`)) {
+			s.hideArgument(span{start: pair.start + len(name) + 1, end: pair.end})
+		}
+	}
+}
+
 // afterSeparator returns where the value starts if the name is followed by one
 // of the ways in which files and languages pair a name with a value.
 func (s *scanner) afterSeparator(start, end int) (int, bool) {
@@ -46,6 +79,12 @@ func (s *scanner) afterSeparator(start, end int) (int, bool) {
 	switch {
 	case strings.HasPrefix(text[next:], "value:"), strings.HasPrefix(text[next:], "value="), hasPrefixFold(text[next:], `value":`):
 		i = skip(text, next+len("value"), isQuote) + 1 // Kubernetes, .NET and AWS put the name and the value in two fields
+	case strings.HasPrefix(rest, "</key>"): // a property list
+		i = skip(text, i+len("</key>"), func(c byte) bool { return c <= ' ' })
+		return i + len("<string>"), strings.HasPrefix(text[i:], "<string>")
+	case strings.HasPrefix(rest, "| ") && strings.HasSuffix(text[:start], "| "): // a table, but not its heading
+		i = skip(text, i+1, isBlank)
+		return i, chosen(text[i:skip(text, i, isBare)])
 	case strings.HasPrefix(rest, "::"), strings.HasPrefix(rest, "://"), strings.HasPrefix(rest, "=~"):
 		return 0, false
 	case strings.HasPrefix(rest, "=="):
@@ -67,7 +106,7 @@ func (s *scanner) afterSeparator(start, end int) (int, bool) {
 	default:
 		return 0, false
 	}
-	if text[i-1] == '=' && !isBlank(text[i-2]) && isBlank(at(text, i)) {
+	if text[i-1] == '=' && !strings.Contains(" \t:?", text[i-2:i-1]) && isBlank(at(text, i)) {
 		return 0, false // PASSWORD= command
 	}
 	return skip(text, i, isBlank), true
@@ -107,6 +146,13 @@ func (s *scanner) assigned(kind nameKind, name, i int) {
 		return
 	}
 	const enough = 256 // to judge a value by
+	// After a space, backquotes are Markdown's or JavaScript's, not the shell's.
+	if at(text, i) == '`' && isBlank(text[i-1]) {
+		if end := skip(clip(text, i, enough), i+1, isBare); at(text, end) == '`' && chosen(text[i+1:end]) && kind.accepts(text[i+1:end], true) {
+			s.hideValue(i+1, end)
+		}
+		return
+	}
 	class := s.valueClass(kind, name, i)
 	end := skip(clip(text, i, enough), i, class)
 	value := trimValue(text[i:end])

@@ -119,7 +119,22 @@ func (k nameKind) accepts(value string, literal bool) bool {
 		plainWord := all(value[1:], isLower) || all(value, isUpper) || all(value, isDigit)
 		return len(value) >= 12 || len(value) >= 6 && !plainWord
 	case maybeKey:
+		if literal && len(value) >= 20 && some(value, isUpper) && some(value, isLower) && some(value, isDigit) && scrambled(value) {
+			return true
+		}
 		return len(value) >= 16 && all(value, isToken) && random(value) && !isUUID(value) && !isFileName(value, strings.LastIndexByte(value, '.'))
 	}
 	return false
+}
+
+// scrambled reports whether symbols of many kinds are strewn through a value,
+// as in a generated salt. A pattern or an address has symbols too, but also words.
+func scrambled(value string) bool {
+	kinds := 0
+	for _, symbol := range "!#$%&*+@^|~<>;" {
+		if strings.ContainsRune(value, symbol) {
+			kinds++
+		}
+	}
+	return kinds >= 4 && !strings.Contains(value, "a-z") && !strings.Contains(value, "://")
 }

@@ -10,7 +10,7 @@ import (
 func (s *scanner) unlabelled(start, end int) {
 	text := s.text
 	word, before, after := text[start:end], at(text, start-1), at(text, end)
-	if len(word) < 32 || len(word) > 128 || isBare(before) && before != '=' || isBare(after) && after != ',' && after != ';' {
+	if len(word) < 32 || len(word) > 128 || isBare(before) && before != '=' && (before != ',' || strings.HasSuffix(text[:start], "base64,")) || isBare(after) && after != ',' && after != ';' {
 		return
 	}
 	if !some(word, isUpper) || !some(word, isLower) || !some(word, isDigit) || all(strings.TrimPrefix(word, "0x"), isHex) || !generated(word) {
