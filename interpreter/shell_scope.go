@@ -2,6 +2,7 @@ package interpreter
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -46,6 +47,7 @@ type liveScope struct {
 	variables   map[string]*known[*string]
 	definitions map[string]*known[session.Definition]
 	names       known[definedNames]
+	globals     known[map[string]string]
 	environ     known[[]string]
 	lookups     known[int]
 }
@@ -143,6 +145,17 @@ func (l *liveScope) Environ() []string {
 }
 
 func (l *liveScope) Alias(name string) (string, bool) { return present(l.definition(name).Alias) }
+
+func (l *liveScope) GlobalAliases() map[string]string {
+	if l.Dialect() != host.Zsh {
+		return nil
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return maps.Clone(refresh(l.lastDefined, &l.globals, func(ctx context.Context, live *session.Session) (map[string]string, error) {
+		return live.GlobalAliases(ctx)
+	}))
+}
 
 func (l *liveScope) Function(name string) (string, bool) {
 	return present(l.definition(name).Function)

@@ -41,7 +41,19 @@ type Assessment struct {
 // is a new bash started from this process.
 func Assess(command string, scope host.Scope) Assessment {
 	scope = host.OrProcess(scope)
-	result := analysis.Analyze(command, scope)
+	return assessment(command, scope, analysis.Analyze(command, scope))
+}
+
+// Glance is Assess for a command that someone is waiting to run. It does not
+// list big folders, and judges a glob there by its pattern alone. That finds
+// what is critical and which programs run, but is no ground for running a
+// command unasked.
+func Glance(command string, scope host.Scope) Assessment {
+	scope = host.OrProcess(scope)
+	return assessment(command, scope, analysis.Glance(command, scope))
+}
+
+func assessment(command string, scope host.Scope, result analysis.Result) Assessment {
 	a := Assessment{
 		Unparsed: result.Unparsed, Network: result.Effects.Network,
 		command: command, scope: scope, effects: result.Effects,

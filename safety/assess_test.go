@@ -73,6 +73,49 @@ func TestZsh(t *testing.T) {
 	})
 }
 
+func TestGlobalAliases(t *testing.T) {
+	scope := project(t)
+	scope.Shell, scope.Globals = host.Zsh, map[string]string{"G": "| grep", "OUT": "> out", "X": "G a | xargs rm", "ME": "ME ME"}
+	expectLevels(t, scope, map[string]safety.Level{
+		"ls G a": safety.Safe, "ls OUT": safety.Low, "ls X": safety.High, "echo $(ls X)": safety.High,
+		`echo 'X' \X`: safety.Safe, "zsh -c 'ls X'": safety.Safe, "echo ME": safety.Safe,
+	})
+}
+
+func TestCodeInOddPlaces(t *testing.T) {
+	scope := project(t)
+	expectLevels(t, scope, map[string]safety.Level{"jobs -l": safety.Safe, "jobs -x rm a": safety.High, "_nlsh_turn='rm a'": safety.High})
+	scope.Shell = host.Zsh
+	expectLevels(t, scope, map[string]safety.Level{
+		"print -P %n": safety.Safe, "print -P '$(rm a)'": safety.High, "emulate sh -c 'rm a'": safety.High, "zstyle -e a b 'rm a'": safety.Medium,
+	})
+}
+
+func TestReadingAWholeHomeReadsItsCredentials(t *testing.T) {
+	scope := project(t, "../../.ssh/id_rsa")
+	expectLevels(t, scope, map[string]safety.Level{
+		"grep -r BEGIN ~": safety.High, "cd && grep -rn BEGIN": safety.High, "rg -uu BEGIN /": safety.High, "diff -rN ~ .": safety.High,
+		"find ~ -type f -exec cat {} +": safety.High, "find . -name 'id_*' | xargs cat": safety.High,
+
+		"grep -r key .": safety.Safe, "grep -rl key ~": safety.Safe, "rg key ~": safety.Safe, "grep -r --include='*.go' key ~": safety.Safe,
+		"du -sh ~": safety.Safe, "ls -R ~": safety.Safe, "find ~ -type f | xargs ls -l": safety.Safe, "find ~ -name '*.md' | xargs cat": safety.Safe,
+	})
+}
+
+func TestAGlanceFindsWhatIsCriticalWithoutListingBigFolders(t *testing.T) {
+	var files []string
+	for i := range 1500 {
+		files = append(files, fmt.Sprint("../../a-file-with-a-long-name-", i))
+	}
+	scope := project(t, files...)
+	for command, want := range map[string]safety.Level{"wc -l ~/*": safety.Safe, "rm -r ~/*1": safety.High, "rm -r ~/*": safety.Critical} {
+		a := safety.Glance(command, scope)
+		if words := a.Programs()[0]; a.Level != want || len(words) > 4 {
+			t.Errorf("%s is %s, with %d words", command, a.Level, len(words))
+		}
+	}
+}
+
 func TestReasonsNameTheFiles(t *testing.T) {
 	scope := project(t, "keep.txt", "a.log", "b.log")
 	for command, want := range map[string]string{
@@ -230,6 +273,21 @@ func BenchmarkAssessGlobOf1000(b *testing.B) {
 		b.Run(strings.Fields(command)[0], func(b *testing.B) {
 			for b.Loop() {
 				safety.Assess(command, scope)
+			}
+		})
+	}
+}
+
+func BenchmarkGlobOf15000(b *testing.B) {
+	var files []string
+	for i := range 15_000 {
+		files = append(files, fmt.Sprint(i, ".log"))
+	}
+	scope := project(b, files...)
+	for name, rate := range map[string]func(string, host.Scope) safety.Assessment{"Assess": safety.Assess, "Glance": safety.Glance} {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				rate("gzip *.log", scope)
 			}
 		})
 	}

@@ -40,12 +40,17 @@ func (a Assessment) parseRule(text string) (rule.Rule, error) {
 
 // Denies returns the first deny rule that matches any part of the command. It
 // sees through wrappers, aliases, quoting and paths, takes options in any
-// order, and matches a command that has more arguments than the rule. An
-// unparsed command is denied if it so much as names the rule's program.
+// order, and matches a command that has more arguments than the rule. Where
+// a command is unparsed or picks a program at run time, it is enough that it
+// names the rule's program.
 func (r Rules) Denies(a Assessment) (rule string, denied bool) {
 	for _, text := range r.Deny {
 		parsed, err := a.parseRule(text)
-		if err == nil && (slices.ContainsFunc(a.calls, parsed.Denies) || a.Unparsed && parsed.Mentioned(a.command)) {
+		if err != nil {
+			continue
+		}
+		unsure := a.Unparsed || slices.ContainsFunc(a.calls, parsed.MayDeny)
+		if slices.ContainsFunc(a.calls, parsed.Denies) || unsure && parsed.Mentioned(a.command) {
 			return text, true
 		}
 	}

@@ -43,6 +43,7 @@ func TestDeny(t *testing.T) {
 		"sudo env nice rm -rf a": true, "echo $(rm -rf a)": true, "find . -exec rm -rf {} +": true, "ssh h 'rm -rf a'": true,
 		"x=rm; $x -rf a": true, "git -C d push origin -f": true, "sh -c 'shutdown -h now'": true, `cat "$HOME/diary"`: true,
 		"rm -rf a\n(": true, strings.Repeat("nice ", 200) + "shutdown": true,
+		"$(which git) push --force": true, `p=$(command -v rm); "$p" -rf a`: true, "$(which git) status": false, "$(which ls) -rf a": false,
 
 		"rm a": false, "rm -r a": false, "echo rm -rf a": false, "git push": false, "git commit -m push --force": false, "man shutdown": false,
 	} {

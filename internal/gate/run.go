@@ -24,20 +24,21 @@ func (g *Gate) RunTyped(ctx context.Context, typed Typed) Outcome {
 	outcome := Outcome{Decision: Approved, Dir: scope.Dir(), Review: Review{
 		Proposal:   Proposal{Command: typed.Command, Source: FromUser},
 		Host:       scope.Host().Name(),
-		Assessment: safety.Assess(typed.Command, scope),
+		Assessment: safety.Glance(typed.Command, scope),
 	}}
 	if typed.Warn && outcome.Assessment.Level == safety.Critical && g.User.Ask(ctx, outcome.Review).Choice != Yes {
 		outcome.Decision = Declined
 		return outcome
 	}
 	if typed.Undoable && g.Snapshots != nil {
+		outcome.Assessment = safety.Assess(typed.Command, scope)
 		outcome.Undo = g.Snapshots.Plan(ctx, outcome.Assessment)
 	}
 	g.run(ctx, &outcome, interpreter.Command{Text: typed.Command, Typed: true})
 
 	if ran := outcome.Result.Text; ran != "" && ran != typed.Command { // a history reference
 		outcome.Command = ran
-		if g.Policy.private(safety.Assess(ran, scope)) {
+		if g.Policy.private(safety.Glance(ran, scope)) {
 			outcome.Private, outcome.Result.Output = true, ""
 		}
 	}

@@ -44,6 +44,8 @@ type Scope interface {
 	// Environ lists the exported variables as NAME=value.
 	Environ() []string
 	Alias(name string) (expansion string, defined bool)
+	// GlobalAliases holds those that zsh expands anywhere in a command.
+	GlobalAliases() map[string]string
 	// Function returns a whole definition, such as "f () { ls; }".
 	Function(name string) (source string, defined bool)
 	// Defined lists the names of the aliases and the functions, sorted.
@@ -58,6 +60,7 @@ type Fixed struct {
 	Folder    string
 	Vars      map[string]string
 	Aliases   map[string]string
+	Globals   map[string]string // zsh's global aliases
 	Functions map[string]string
 }
 
@@ -154,6 +157,9 @@ func (f *Fixed) Alias(name string) (string, bool) {
 	expansion, defined := f.Aliases[name]
 	return expansion, defined
 }
+
+// GlobalAliases implements Scope.
+func (f *Fixed) GlobalAliases() map[string]string { return f.Globals }
 
 // Function implements Scope.
 func (f *Fixed) Function(name string) (string, bool) {

@@ -20,6 +20,16 @@ func (s *Session) Definition(ctx context.Context, name string) (Definition, erro
 	return Definition{Alias: optional(fields[0]), Function: optional(fields[1])}, nil
 }
 
+// GlobalAliases asks zsh for its global aliases.
+func (s *Session) GlobalAliases(ctx context.Context) (map[string]string, error) {
+	fields, err := s.query(ctx, 1, "_nlsh_globals")
+	aliases := map[string]string{}
+	for i := 1; i+1 < len(fields); i += 2 {
+		aliases[fields[i]] = fields[i+1]
+	}
+	return aliases, err
+}
+
 // Variable is a variable's value, or nil. The name must be a valid one.
 func (s *Session) Variable(ctx context.Context, name string) (*string, error) {
 	fields, err := s.query(ctx, 1, call("_nlsh_variable", name))

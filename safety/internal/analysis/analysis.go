@@ -33,6 +33,9 @@ const (
 	quickItems   = 64      // rounds of a loop that are followed one by one
 	quickPaths   = 20_000  // folder entries read, or words made by braces
 	refineFactor = 50      // how much further Refine goes
+
+	glancePaths  = 1_000    // quickPaths for Glance
+	glanceFolder = 32 << 10 // the size of a folder of about that many entries
 )
 
 // Call is one program with its arguments.
@@ -69,6 +72,7 @@ type walker struct {
 	machine host.Host
 	home    string
 	exact   bool
+	hurried bool
 
 	steps, depth, paths int
 	guarded             int  // above zero where a missing file is provided for
@@ -83,11 +87,21 @@ type walker struct {
 
 // Analyze works out what a command would do in scope.
 func Analyze(command string, scope host.Scope) Result {
-	w := walk(context.Background(), command, scope, false)
+	return (&walker{steps: MaxSteps, paths: quickPaths}).analyze(command, scope)
+}
+
+// Glance is Analyze with far less time for globs and braces.
+func Glance(command string, scope host.Scope) Result {
+	return (&walker{steps: MaxSteps, paths: glancePaths, hurried: true}).analyze(command, scope)
+}
+
+func (w *walker) analyze(command string, scope host.Scope) Result {
+	w.walk(context.Background(), command, scope)
 	if w.rough && !w.Unparsed {
 		quick := w.Effects
 		w.Effects.Refine = func(ctx context.Context) effect.Set {
-			if exact := walk(ctx, command, scope, true); !exact.Unparsed && ctx.Err() == nil {
+			exact := &walker{steps: MaxSteps * refineFactor, paths: quickPaths * refineFactor, exact: true}
+			if exact.walk(ctx, command, scope); !exact.Unparsed && ctx.Err() == nil {
 				return exact.Effects
 			}
 			return quick
@@ -96,11 +110,8 @@ func Analyze(command string, scope host.Scope) Result {
 	return w.Result
 }
 
-func walk(ctx context.Context, command string, scope host.Scope, exact bool) *walker {
-	w := &walker{ctx: ctx, scope: scope, machine: scope.Host(), exact: exact, steps: MaxSteps, paths: quickPaths}
-	if exact {
-		w.steps, w.paths = MaxSteps*refineFactor, quickPaths*refineFactor
-	}
+func (w *walker) walk(ctx context.Context, command string, scope host.Scope) {
+	w.ctx, w.scope, w.machine = ctx, scope, scope.Host()
 	if w.home, _ = scope.Var("HOME"); w.home == "" {
 		w.home = "/home/user"
 	}
@@ -109,7 +120,6 @@ func walk(ctx context.Context, command string, scope host.Scope, exact bool) *wa
 	sh.source(command, word.Stream{})
 	sh.followUncalled()
 	w.summarize()
-	return w
 }
 
 // note records an action.

@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -131,4 +132,33 @@ func (sh *shell) alias(env, words []string, in word.Stream) (out word.Stream, fo
 		code += ` "${` + arguments + `[@]}"`
 	}
 	return sh.source(code, in), true
+}
+
+// globalAliases follows code with zsh's global aliases written out, if it uses
+// any. They may hold operators, so the result is parsed anew.
+func (sh *shell) globalAliases(file *syntax.File, code string, in word.Stream) (out word.Stream, followed bool) {
+	if !sh.interactive || !sh.zsh() {
+		return out, false
+	}
+	aliases := sh.scope.GlobalAliases()
+	var uses []*syntax.Word
+	for node := range syntax.Preorder(file) {
+		if w, isWord := node.(*syntax.Word); isWord {
+			if _, defined := aliases[w.Lit()]; defined && !slices.Contains(sh.active, w.Lit()) {
+				uses = append(uses, w)
+			}
+		}
+	}
+	if len(uses) == 0 {
+		return out, false
+	}
+	slices.SortFunc(uses, func(a, b *syntax.Word) int { return cmp.Compare(a.Pos().Offset(), b.Pos().Offset()) })
+	var expanded strings.Builder
+	var done uint
+	for _, w := range uses {
+		expanded.WriteString(code[done:w.Pos().Offset()] + aliases[w.Lit()])
+		done = w.End().Offset()
+		defer sh.activate(w.Lit())()
+	}
+	return sh.source(expanded.String()+code[done:], in), true
 }

@@ -25,11 +25,11 @@ func (sh *shell) glob(f field) []string {
 	matches := []string{""}
 	segments := strings.Split(f.glob, "/")
 	for i, segment := range segments {
-		matches = sh.step(matches, segment, i == len(segments)-1)
-	}
-	if sh.paths < 0 {
-		sh.rough = true
-		return []string{fixed + word.Some, f.text}
+		var complete bool
+		if matches, complete = sh.step(matches, segment, i == len(segments)-1); !complete {
+			sh.rough = true
+			return []string{fixed + word.Some, f.text}
+		}
 	}
 	if len(matches) == 0 {
 		return []string{f.text}
@@ -66,7 +66,8 @@ func isGlob(text string) bool {
 }
 
 // step extends each prefix, which is empty or ends in a slash, by one segment.
-func (sh *shell) step(prefixes []string, segment string, last bool) (matches []string) {
+// It is not complete if there is too much to list.
+func (sh *shell) step(prefixes []string, segment string, last bool) (matches []string, complete bool) {
 	end := "/"
 	if last {
 		end = ""
@@ -78,7 +79,7 @@ func (sh *shell) step(prefixes []string, segment string, last bool) (matches []s
 				matches = append(matches, name+end)
 			}
 		}
-		return matches
+		return matches, true
 	}
 	// Whether bash has globstar on is not known, so ** is taken at its widest.
 	deep := segment == "**"
@@ -90,6 +91,9 @@ func (sh *shell) step(prefixes []string, segment string, last bool) (matches []s
 	}
 	for i := 0; i < len(prefixes) && sh.paths >= 0; i++ {
 		prefix := prefixes[i]
+		if sh.tooBig(cleanPath(sh.dir, prefix)) {
+			return nil, false
+		}
 		if deep && !last {
 			matches = append(matches, prefix)
 		}
@@ -106,7 +110,17 @@ func (sh *shell) step(prefixes []string, segment string, last bool) (matches []s
 		}
 	}
 	slices.Sort(matches)
-	return matches
+	return matches, sh.paths >= 0
+}
+
+// tooBig reports a folder that a glance should not list. Common file systems
+// give a folder a size that grows with its entries.
+func (w *walker) tooBig(folder string) bool {
+	if !w.hurried {
+		return false
+	}
+	info, err := w.machine.Stat(folder)
+	return err == nil && info.Size() > glanceFolder
 }
 
 // matcher compiles one segment. What it cannot compile matches every name.

@@ -26,6 +26,8 @@ func (sh *shell) judge(a effect.Access, name string) {
 		switch {
 		case place.Credential(name):
 			say(effect.High, effect.BeyondRules, "reads credentials in %s")
+		case sh.holdsCredentials(a, name):
+			say(effect.High, effect.BeyondRules, "reads credentials along with %s")
 		case place.Disk(name):
 			say(effect.High, effect.Root, "reads the raw device %s")
 		}
@@ -55,6 +57,22 @@ func (sh *shell) judge(a effect.Access, name string) {
 	default:
 		say(level, 0, verb+" %s")
 	}
+}
+
+// holdsCredentials reports whether a read takes in a whole folder with one of
+// the home's key stores in it.
+func (sh *shell) holdsCredentials(a effect.Access, name string) bool {
+	folder, everything := strings.CutSuffix(name, "/"+word.Every)
+	if !a.Tree && !everything {
+		return false
+	}
+	folder = strings.TrimSuffix(folder, "/") + "/"
+	for store := range strings.FieldsSeq(place.KeyStores) {
+		if store = path.Join(sh.home, store); strings.HasPrefix(store, folder) && sh.stat(store).exists {
+			return true
+		}
+	}
+	return false
 }
 
 // ordinary rates an access to a path that is nothing special.

@@ -25,6 +25,9 @@ func (sh *shell) source(code string, in word.Stream) word.Stream {
 		return unknownOutput
 	}
 	if err == nil {
+		if out, followed := sh.globalAliases(file, code, in); followed {
+			return out
+		}
 		return sh.list(file.Stmts, in)
 	}
 	if reason := "does not parse: " + err.Error(); sh.depth == 0 {

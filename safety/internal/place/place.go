@@ -44,6 +44,9 @@ const (
 		*public*.key *.crt`
 )
 
+// KeyStores lists the usual places for credentials, relative to a home folder.
+const KeyStores = `.ssh .aws .gnupg .kube .azure .netrc .pgpass .git-credentials .docker/config.json .config/gcloud .config/gh/hosts.yml`
+
 // Vital reports whether the system, or someone's whole home, is lost with a
 // folder and everything in it.
 func Vital(name, home string) bool {
@@ -87,6 +90,12 @@ func Credential(name string) bool {
 	}
 	if base == "Login Data" || word.Among(base, keyNames) || word.Among(strings.TrimPrefix(name, "/private"), keyPaths) {
 		return true
+	}
+	if word.Selection(base) && word.Prefix(base) != "" { // what find -name 'id_*' selects
+		pattern := strings.ReplaceAll(base, word.Some, "*")
+		if len(word.Prefix(base)) >= len("id_") && (word.Match(pattern, "id_rsa") || word.Match(pattern, "credentials")) {
+			return true
+		}
 	}
 	for folder := range strings.SplitSeq(name, "/") {
 		if word.Among(folder, keyFolders) {

@@ -119,6 +119,11 @@ func (c *call) inline(code string) {
 	if uses("fork") && uses("while") {
 		c.note(effect.Wreck.Because("is a fork bomb"))
 	}
+	for line := range strings.FieldsFuncSeq(code, func(r rune) bool { return r == ';' || r == '\n' }) {
+		if strings.HasPrefix(strings.TrimSpace(line), "import ") { // its commas join no paths
+			code = strings.Replace(code, line, "", 1)
+		}
+	}
 	if deletes && uses("homedir home HOME") && !strings.ContainsAny(code, "+,/") {
 		literals = append(literals, "~")
 	}

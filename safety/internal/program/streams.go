@@ -28,6 +28,9 @@ func (c *call) echo() {
 		args = args[1:]
 	}
 	text := strings.Join(args, " ")
+	if c.name == "print" && word.Among(text, "-*P*") && strings.ContainsAny(text, "$`"+word.Unknown+word.Fetched) {
+		c.note(effect.Opaque.Because("expands a prompt, which can run commands"))
+	}
 	if strings.Contains(text, `\`) {
 		// Shells disagree on whether echo reads escapes.
 		text, _, _ = expand.Format(nil, "%b", []string{text})
@@ -196,13 +199,22 @@ func (c *call) filter() {
 }
 
 func (c *call) grep() {
+	sought := c.value("-e --regexp")
 	if !c.has("-e --regexp -f --file --files") {
-		c.operands = c.after(1)
+		sought, c.operands = c.operand(0), c.after(1)
 	}
 	recursive := c.tree || c.name != "grep" && !strings.HasSuffix(c.name, "grep") && !c.in.Fed
-	c.tree = recursive
+	if recursive && len(c.operands) == 0 {
+		c.operands = []string{"."}
+	}
+	// Only a search that prints lines of hidden files can give a key store away.
+	c.tree = recursive && (strings.HasSuffix(c.name, "grep") || c.has("-u -. --hidden --unrestricted")) &&
+		!c.has("-l -L -c -q --files-with-matches --files-without-match --count --quiet --include")
 	if !c.has("--files") {
 		c.read(c.operands...)
+	}
+	if c.tree && slices.Contains(c.operands, c.Home()) && word.Among(strings.ToLower(sought), "*passw* *secret* *token* *key*") {
+		c.note(effect.Secret.Because("searches the whole home folder for credentials"))
 	}
 	if !c.has("-l -L --files-with-matches --files-without-match --files") {
 		if !c.has("-o -n -b -H --only-matching --line-number") && !recursive {
@@ -218,9 +230,6 @@ func (c *call) grep() {
 		return
 	}
 	if recursive {
-		if len(names) == 0 {
-			names = []string{"."}
-		}
 		names = c.selectFiles(names, search{narrowed: true, test: func(f *found) verdict { return verdictOf(!f.info.IsDir()) }})
 	}
 	c.Overestimate()

@@ -167,6 +167,14 @@ func (r Rule) Denies(call analysis.Call) bool {
 	return true
 }
 
+// MayDeny reports whether a call's program is chosen at run time, and the rule
+// would deny the call if it were the rule's own.
+func (r Rule) MayDeny(call analysis.Call) bool {
+	unknown := word.Wild(path.Base(call.Words[0]))
+	call.Words = slices.Concat(r.terms[:1], call.Words[1:])
+	return unknown && r.Denies(call)
+}
+
 // Mentioned reports whether a rule's program occurs in text that could not be followed.
 func (r Rule) Mentioned(text string) bool {
 	for w := range strings.FieldsFuncSeq(text, func(c rune) bool { return strings.ContainsRune(" \t\n;&|(){}`'\"/\\", c) }) {

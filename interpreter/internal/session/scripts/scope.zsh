@@ -9,6 +9,8 @@ _nlsh_definition() {
 	_nlsh_say $_nlsh_id "$_nlsh_alias" "$_nlsh_source"
 }
 
+_nlsh_globals() { _nlsh_say $_nlsh_id '' "${(@kv)galiases}"; }
+
 _nlsh_variable() { _nlsh_say $_nlsh_id "${(P)1+=${(P)1}}"; }
 
 _nlsh_names() {
