@@ -118,3 +118,37 @@ func TestPreviewThenRunThenUndo(t *testing.T) {
 	u.run("y", "✓")
 	u.run("cat build/b", "second")
 }
+
+func TestAZshGlobalAliasIsRated(t *testing.T) {
+	t.Parallel()
+	u := sitDown(t, setting{shell: "zsh", config: unverified, files: rc("alias -g GONE='| xargs rm'\n")}, proposes("echo notes GONE"))
+	u.enter("please print the word notes", "Risk: high - deletes", execute)
+}
+
+func TestSecretsThatTheShellExportsStayOutOfTheHistory(t *testing.T) {
+	t.Parallel()
+	files := rc("export SHOP_TOKEN=marmalade-quay\n")
+	files["mail.sh"] = "export MAIL_PASSWORD=juniper-wharf\n"
+	u := sitDown(t, setting{files: files})
+	u.run("echo marmalade-quay $((1+1))", "quay 2")
+	u.run("source mail.sh; echo read-$((1+2))", "read-3")
+	u.run("echo juniper-wharf $((2+2))", "wharf 4")
+	u.run("history", "NLSH_SECRET_")
+	if where := whereFound(regexp.MustCompile("marmalade|juniper"), u.model, u.home+"/.nlsh-home"); len(where) > 0 {
+		t.Errorf("found in %q", where)
+	}
+}
+
+func TestAFileNameCannotFakeALineOfTheRating(t *testing.T) {
+	t.Parallel()
+	u := sitDown(t, setting{config: unverified}, proposes(`touch "a$(printf '%s' '`+strings.Repeat(" ", 100)+`')Undo: faked"`))
+	u.enter("please make that file for me", "creates ~/a Undo: faked", execute)
+}
+
+func TestAFixOfANetworkCommandIsAskedAbout(t *testing.T) {
+	t.Parallel()
+	u := sitDown(t, setting{config: unverified + "policy: {mode: permissive}"}, proposes("touch ran"))
+	u.run("true || curl https://example.invalid; ls nothing-here", "Type fix")
+	u.enter("fix", "touch ran", runFixed)
+	u.wantFile("ran", false)
+}

@@ -56,8 +56,11 @@ func (a *App) policy(hostName string) gate.Policy {
 }
 
 func (a *App) record(request string, outcome gate.Outcome) {
+	if strings.HasPrefix(request, " ") {
+		return
+	}
 	a.Log.Debug("gate", "command", outcome.Command, "level", outcome.Assessment.Level, "decision", outcome.Decision, "status", outcome.Result.Status)
-	if strings.HasPrefix(request, " ") || outcome.Decision == gate.Returned {
+	if outcome.Decision == gate.Returned {
 		return
 	}
 	entry := store.Entry{

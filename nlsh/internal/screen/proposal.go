@@ -68,9 +68,7 @@ func (to stream) proposal(review gate.Review) string {
 		if runes := []rune(value); len(runes) > maxDetailRunes {
 			value = string(runes[:maxDetailRunes]) + "…"
 		}
-		// Runs of spaces could wrap into what looks like a line of nlsh's own.
-		value = strings.Join(strings.Fields(visible.Line(value)), " ")
-		fmt.Fprintf(&text, "%s %s\n", to.paint(label, append(attributes, color.Bold)...), value)
+		fmt.Fprintf(&text, "%s %s\n", to.paint(label, append(attributes, color.Bold)...), squeeze(value))
 	}
 
 	heading, why := "Command:", "Explanation:"
@@ -128,8 +126,12 @@ func (to stream) risk(review gate.Review) string {
 	if more := len(reasons) - maxReasons; more > 1 {
 		reasons = append(reasons[:maxReasons], fmt.Sprintf("and %d more", more))
 	}
-	return to.paint("Risk:", color.Bold) + " " + to.badge(review.Assessment.Level) + " - " + visible.Line(strings.Join(reasons, "; ")) + "\n"
+	return to.paint("Risk:", color.Bold) + " " + to.badge(review.Assessment.Level) + " - " + squeeze(strings.Join(reasons, "; ")) + "\n"
 }
+
+// squeeze makes text one line with single spaces. A run of them could wrap into
+// what looks like a line of nlsh's own.
+func squeeze(text string) string { return strings.Join(strings.Fields(visible.Line(text)), " ") }
 
 // Badge is a level in its colour, for stdout.
 func (s *Screen) Badge(level safety.Level) string { return s.stdout.badge(level) }

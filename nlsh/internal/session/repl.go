@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"syscall"
@@ -35,6 +36,8 @@ type repl struct {
 	glance glance
 	// faultyPrompt is the template that has been warned of.
 	faultyPrompt string
+	// secretsKnown is set while the redactor has seen the shell's variables as they are.
+	secretsKnown bool
 }
 
 // REPL reads lines at a prompt until the user leaves. first, if not nil, is
@@ -106,9 +109,10 @@ func (s *Session) turn(ctx context.Context) error {
 	switch {
 	case ctx.Err() != nil:
 	case err == nil:
-		s.remember(line)
 		s.busy(ctx, func(ctx context.Context) {
-			if s.readyFor(ctx, line) {
+			ready := s.readyFor(ctx, line)
+			s.learnSecrets(line)
+			if s.remember(line); ready {
 				s.handle(ctx, line, s.classify)
 			}
 		})
@@ -177,6 +181,17 @@ func (r *repl) startErrands() {
 		guard.Go(func() { errand(ctx) })
 	}
 	r.errands = nil
+}
+
+// learnSecrets shows the redactor what the rc file or the last line exported,
+// before line is stored. Asking the shell every time would slow every command.
+func (s *Session) learnSecrets(line string) {
+	if !s.repl.secretsKnown {
+		s.Redactor.Learn(s.shell.Scope().Environ())
+	}
+	s.repl.secretsKnown = s.shell.ready() && !slices.ContainsFunc(strings.Fields(line), func(word string) bool {
+		return slices.Contains([]string{"export", "source", ".", "eval"}, word)
+	})
 }
 
 // remember adds a line to the history. The editor keeps it as it was typed,

@@ -76,6 +76,7 @@ func (s *Session) fixLast(ctx context.Context, _ string) error {
 
 func (s *Session) fix(ctx context.Context, line string, failure gate.Outcome, ask bool) error {
 	j := s.newJob(line)
+	j.task.Tainted = failure.Assessment.Network // the model is about to read its output
 	j.text = "Make this command work: " + strings.TrimSpace(failure.Command)
 	return j.carryOn(ctx, j.repair(ctx, failure, ask))
 }
