@@ -152,3 +152,9 @@ func TestAFixOfANetworkCommandIsAskedAbout(t *testing.T) {
 	u.enter("fix", "touch ran", runFixed)
 	u.wantFile("ran", false)
 }
+
+func TestACommandPaddedWithTabsIsCalledLong(t *testing.T) {
+	t.Parallel()
+	u := sitDown(t, setting{config: unverified}, proposes("touch hidden; echo"+strings.Repeat("\t\t\t\t\t\t\t\t\t\t\t\t\t\t\t.", 50)))
+	u.enter("please print some dots for me", "the command is long", execute)
+}

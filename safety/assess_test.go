@@ -91,6 +91,26 @@ func TestCodeInOddPlaces(t *testing.T) {
 	})
 }
 
+func TestOnlyPlainPrintsAreSafe(t *testing.T) {
+	expectLevels(t, project(t), map[string]safety.Level{
+		`python3 -c 'print("a b", hex(255))'`: safety.Safe, `node -e 'console.log(Math.sqrt(2))'`: safety.Safe,
+
+		`python3 -c 'import version'`: safety.Medium, `python3 -c 'print(open("a", "w"))'`: safety.Medium, `python3 -c 'print(f"{x()}")'`: safety.Medium,
+		`python3 -i -c 'print(1)'`: safety.Medium, `node -r ./a -p 1`: safety.Medium, `node -p 'Math.constructor.constructor("a")()'`: safety.Medium,
+		`perl -e 'print $F[0], x()'`: safety.Medium,
+	})
+}
+
+func TestTooManyVariablesAreNotFollowed(t *testing.T) {
+	var command strings.Builder
+	for i := range 2000 {
+		fmt.Fprintf(&command, "v%d=1 && ", i)
+	}
+	if a := safety.Assess(command.String()+"ls", project(t)); !a.Unparsed || !strings.Contains(a.Reasons[0], "variables") {
+		t.Errorf("%s: %q", a.Level, a.Reasons)
+	}
+}
+
 func TestReadingAWholeHomeReadsItsCredentials(t *testing.T) {
 	scope := project(t, "../../.ssh/id_rsa")
 	expectLevels(t, scope, map[string]safety.Level{

@@ -91,7 +91,7 @@ func (to stream) proposal(review gate.Review) string {
 	}
 	text.WriteString(to.risk(review))
 
-	if len(lines) > shortLines || len(review.Command) > shortBytes {
+	if width := len(review.Command) + 7*strings.Count(review.Command, "\t"); len(lines) > shortLines || width > shortBytes {
 		field("Warning:", fmt.Sprintf("the command is long (%d lines, %d bytes); read all of it", len(lines), len(review.Command)), color.FgYellow)
 	}
 	for _, finding := range review.Findings {

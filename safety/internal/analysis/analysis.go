@@ -21,11 +21,12 @@ import (
 	"github.com/nlsh-project/nlsh/safety/internal/word"
 )
 
-// Limits. A command past one of the first four is unparsed.
+// Limits. A command past one of the first five is unparsed.
 const (
 	MaxLength = 256 << 10 // bytes
 	MaxParts  = 5_000     // words and their parts
 	MaxDepth  = 100       // commands inside one another
+	MaxVars   = 200       // variables assigned, which every branch copies
 	MaxSteps  = 10_000    // commands followed, with loops unrolled
 
 	maxValue     = 1 << 20 // bytes in one variable or stream

@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"fmt"
 	"maps"
 	"path"
 	"slices"
@@ -90,7 +91,10 @@ func (sh *shell) set(name string, values ...string) {
 	if size > maxValue && !sh.exact {
 		values = []string{word.Unknown}
 	}
-	sh.vars[name] = values
+	if sh.vars[name] = values; len(sh.vars) > MaxVars && !sh.Unparsed {
+		sh.giveUp(fmt.Sprintf("sets more than %d variables, too many to follow", MaxVars))
+		sh.steps = 0
+	}
 }
 
 // lookup returns a variable's elements, or nil if it is not set.

@@ -215,6 +215,9 @@ func (sh *shell) binary(cmd *syntax.BinaryCmd, in word.Stream) (out word.Stream)
 func (sh *shell) and(stmts []*syntax.Stmt, in word.Stream) (out word.Stream) {
 	var stops []*shell
 	for _, stmt := range stmts[:len(stmts)-1] {
+		if sh.steps < 0 {
+			break
+		}
 		sure := sh.elsewhere == ""
 		out = concat(out, sh.stmt(stmt, in))
 		stops = append(stops, sh.fork())

@@ -27,6 +27,7 @@ func (c *call) interpreter() {
 	}
 	code, files := strings.Join(c.values(options), "\n"), c.operands
 	switch {
+	case c.has(options) && len(c.options) == 1 && len(files) == 0 && plainPrint(c.name, code):
 	case c.has(options):
 		if c.name != "perl" || c.has("-M -m -I -x -d") || !plainPerl(code) {
 			c.inline(code)
@@ -64,11 +65,33 @@ func (c *call) pythonModule(module string) {
 // it interpolates a block.
 var plainPerlPattern = sync.OnceValue(func() *regexp.Regexp {
 	const part = `(?:[^/\\]|\\.)*`
-	const statement = `(?:(?:s|y|tr)/` + part + `/` + part + `/[gimsxdr]*|print(?: (?:if|unless) /` + part + `/[imsx]*)?|chomp)`
+	const test = `(?:/` + part + `/[imsx]*|\d+)`
+	const statement = `(?:(?:s|y|tr)/` + part + `/` + part + `/[gimsxdr]*|print(?: (?:if|unless) ` + test + `(?: ?\.\. ?` + test + `)?)?|chomp)`
 	return regexp.MustCompile(`^\s*(?:` + statement + `\s*(?:;\s*|$))+$`)
 })
 
+// A plain print has only numbers, arithmetic, simple strings and these names in it.
+var plainPrintPatterns = sync.OnceValue(func() map[string]*regexp.Regexp {
+	of := func(names string) string {
+		return `(?:\b(?:` + names + `|[\d.]+)\b|"[\w ,.:!-]+"|'[\w ,.:!-]+'|[-+*/%(), ])+;?$`
+	}
+	return map[string]*regexp.Regexp{
+		"python": regexp.MustCompile(`^(?:import sys; *)?` + of(`print|len|sum|range|round|int|float|hex|bin|oct|abs|min|max|pow|chr|ord|`+
+			`sys\.(?:version|version_info|path|executable|prefix|platform|maxsize)`)),
+		"node": regexp.MustCompile(`^` + of(`console\.log|Math\.[a-zA-Z]+|Date\.now|process\.(?:versions?|platform|arch|execPath)`)),
+		"perl": regexp.MustCompile(`^print (?:\$F\[-?\d+\],? ?)+;?$`),
+	}
+})
+
+func plainPrint(program, code string) bool {
+	pattern := plainPrintPatterns()[strings.TrimRight(program, "0123456789.")]
+	return pattern != nil && pattern.MatchString(code)
+}
+
 func plainPerl(code string) bool {
+	if plainPrint("perl", code) {
+		return true
+	}
 	interpolates := strings.ContainsAny(code, "$@") && strings.ContainsAny(code, "{[") || strings.Contains(code, "?{") || strings.Contains(code, "*{")
 	return word.Known(code) && !interpolates && plainPerlPattern().MatchString(code)
 }
