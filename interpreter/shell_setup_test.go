@@ -6,6 +6,9 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
+
+	"github.com/nlsh-project/nlsh/internal/testrig/poll"
 )
 
 func (r *shellRig) typed(text string) Result {
@@ -56,6 +59,20 @@ func TestCtrlCDuringTheRCFile(t *testing.T) {
 		r.see("go!")
 		r.SendKeys([]byte("\x03"))
 		r.expect("echo $early", "yes\n")
+	})
+}
+
+func TestCtrlCAsTheShellStarts(t *testing.T) {
+	eachShell(t, func(t *testing.T, program string) {
+		r := startTerminal(t, program, "")
+		end := time.Now().Add(poll.Deadline())
+		for tick := time.Tick(time.Millisecond); !r.latest().State().Began && time.Now().Before(end); <-tick {
+			r.SendKeys([]byte("\x03"))
+		}
+		r.expect("echo fine", "fine\n")
+		if screen := r.stdout.String(); strings.Contains(screen, "rc file") {
+			t.Errorf("the shell died: %q", screen)
+		}
 	})
 }
 

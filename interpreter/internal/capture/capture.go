@@ -137,7 +137,7 @@ func (b *Buffer) String() string {
 	}
 	const note = "\n[%d bytes left out]\n"
 	half := (b.limit - len(fmt.Sprintf(note, total))) / 2
-	if half < 0 {
+	if half <= 0 {
 		return ""
 	}
 	// Half a secret, or a value without its name, would get past the redactor.

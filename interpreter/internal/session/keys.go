@@ -35,6 +35,9 @@ func (s *Session) SendKeys(keys []byte) {
 	if !s.config.Interactive {
 		return
 	}
+	if !s.greeted {
+		keys = bytes.ReplaceAll(keys, []byte{ctrlC}, nil)
+	}
 	s.keys.held = append(s.keys.held, keys...)
 	if s.phase == starting || s.phase == running {
 		s.releaseKeys()

@@ -84,6 +84,7 @@ type Session struct {
 	mu        sync.Mutex
 	changed   chan struct{} // closed and replaced when any of the following changes
 	phase     phase
+	greeted   bool // the script has been read, and Ctrl-C can do no harm
 	wasReady  bool
 	dialect   host.Dialect
 	place     Place

@@ -65,10 +65,10 @@ _nlsh_line_init() {
 command -p rm -rf -- "$ZDOTDIR"
 if [[ -n $_NLSH_ZDOTDIR ]]; then ZDOTDIR=${_NLSH_ZDOTDIR#=}; else unset ZDOTDIR; fi
 unset _NLSH_ZDOTDIR
-_nlsh_frame 'Mshell;zsh'
 setopt no_prompt_sp no_prompt_cr
 precmd_functions+=(_nlsh_precmd)
 sched +0 _nlsh_precmd
+_nlsh_frame 'Mshell;zsh'
 if [[ $_nlsh_rc == none ]]; then
 	unsetopt rcs
 elif [[ -r ${ZDOTDIR:-$HOME}/.zshenv ]]; then

@@ -3,7 +3,7 @@
 # would run. ^F is an alias for one turn: prompt hooks, gate, command, tidying.
 
 _nlsh_tty=$(command -p tty) _nlsh_previous= _nlsh_accepted= _nlsh_editing=emacs
-_nlsh_ps1= _nlsh_ps0= _nlsh_hook=
+_nlsh_ps1= _nlsh_ps0= _nlsh_hook= _nlsh_trap=
 _nlsh_turn='{ _nlsh_wake || :; } >/dev/null 2>&1
 [[ -z $_nlsh_line ]] || \builtin eval -- "$_nlsh_line" <>"$_nlsh_tty"
 { _nlsh_gate >&0 || :; } <>"$_nlsh_tty" >/dev/null 2>&1
@@ -31,6 +31,7 @@ _nlsh_finish() {
 _nlsh_wake() {
 	builtin unalias $'\x06'
 	builtin unset -f exec
+	[[ $_nlsh_trap ]] && builtin eval "_nlsh_trap=; $_nlsh_trap"
 	[[ $_nlsh_ps1 ]] && builtin printf -v PS1 %s "$_nlsh_ps1"
 	[[ $_nlsh_ps0 ]] && builtin printf -v PS0 %s "$_nlsh_ps0"
 	[[ $_nlsh_hook ]] && builtin printf -v PROMPT_COMMAND %s "$_nlsh_hook"
@@ -130,7 +131,11 @@ _nlsh_show_prompt() {
 }
 
 _nlsh_begin() {
-	[[ $(trap -p INT) == *_nlsh_in_rc* ]] && trap - INT
+	# Until the first turn, Ctrl-C would leave a plain bash.
+	_nlsh_trap=$(trap -p INT)
+	trap '' INT
+	[[ $_nlsh_trap == *_nlsh_in_rc* ]] && _nlsh_trap=
+	_nlsh_trap="trap - INT; $_nlsh_trap"
 	# bash chooses between readline and the feed when the rc file ends.
 	[[ -o vi ]] && _nlsh_editing=vi
 	set +o emacs +o vi
@@ -142,12 +147,12 @@ _nlsh_begin() {
 _nlsh_in_rc() { ((${#BASH_SOURCE[@]} > 2)); }
 
 readonly -f $'\x06' _nlsh_finish # without these the feed would spin for ever
+trap '_nlsh_in_rc && return 130' INT # Ctrl-C leaves the user's file, not this one
 _nlsh_frame 'Mshell;bash'
 
 # The rc file is read outside any function, so that what it declares is global.
 # The rest is one statement with it, parsed before the user's aliases exist.
 {
-	trap '_nlsh_in_rc && return 130' INT # Ctrl-C leaves the user's file, not this one
 	if [[ $_nlsh_rc == login ]]; then
 		[[ -r /etc/profile ]] && . /etc/profile
 		for _nlsh_file in ~/.bash_profile ~/.bash_login ~/.profile; do
