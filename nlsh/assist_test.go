@@ -68,7 +68,7 @@ func TestAFollowUpLeavesSomeoneWhoIsTypingAlone(t *testing.T) {
 	close(typing)
 	poll.Until(t, "the follow-up to be sought", func() bool { return len(u.model.Chats()) == 2 })
 	u.run("$((1+1))", "typed-2")
-	u.wantShown("Suggested next", false)
+	u.wantUnseen("Suggested next")
 }
 
 func TestAutomationTakesThreeLowFollowUpsAtMost(t *testing.T) {

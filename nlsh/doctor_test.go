@@ -27,7 +27,7 @@ func TestDoctorNamesEachFault(t *testing.T) {
 	}
 	n.run(1, "doctor", "chmod 600")
 
-	if err := os.WriteFile(n.configFile(), []byte("modle: x\n"), 0o600); err != nil {
+	if err := os.WriteFile(n.configFile(), []byte("moodel: x\n"), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	n.env = append(n.env, "NLSH_SHELL=/no/such/bash", "NLSH_HOME="+filepath.Join(n.configFile(), "state"))

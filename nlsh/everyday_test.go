@@ -68,7 +68,7 @@ func TestHistoryImportIsOfferedOnce(t *testing.T) {
 	u.open(setting{})
 	u.prompt()
 	u.run("echo $((6 * 8))", "48")
-	u.wantShown(offer, false)
+	u.wantUnseen(offer)
 }
 
 func TestLongRequestsAtThePrompt(t *testing.T) {

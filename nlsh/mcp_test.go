@@ -38,7 +38,7 @@ func TestMCPToolsAtThePrompt(t *testing.T) {
 		t.Errorf("offered %v", chats[len(chats)-1].Tools)
 	}
 	u.run("/tools one", "The touch tool")
-	u.wantShown("current_time", false)
+	u.wantUnseen("current_time")
 
 	var server, nlsh int
 	noted, _ := os.ReadFile(filepath.Join(u.home, "started"))

@@ -59,7 +59,7 @@ func TestRemoteAtThePrompt(t *testing.T) {
 		u.run("echo nowhere", "cannot reach box")
 		server.Refuse(false)
 		u.run("echo ran $(wc -l <count) time", "Reconnected to box", "ran 1 time")
-		u.wantShown(offerFix, false)
+		u.wantUnseen(offerFix)
 
 		server.Cut()
 		u.Expect("the link to box dropped")
@@ -90,5 +90,5 @@ func TestSSHAsksItsOwnQuestionsOnce(t *testing.T) {
 	u.prompt()
 	u.enter("echo $((6*9))", "Enter passphrase")
 	u.run("open sesame", "54")
-	u.wantShown("sesame", false)
+	u.wantUnseen("sesame")
 }

@@ -114,7 +114,7 @@ func TestHistoryOutlivesTheProcess(t *testing.T) {
 	u.open(setting{})
 	u.prompt()
 	u.run("history", "echo first")
-	u.wantShown("unlisted", false)
+	u.wantUnseen("unlisted")
 	u.Type("echo fi")
 	u.Expect("rst-$((1+1))")
 }
@@ -164,7 +164,7 @@ func TestCtrlCDuringAProposalLeavesTheConversationValid(t *testing.T) {
 		u.Press("C-c")
 		u.Expect("130")
 		u.prompt()
-		u.wantShown(offerFix, false)
+		u.wantUnseen(offerFix)
 		u.run("are you still there my friend", "Still here.")
 	})
 }

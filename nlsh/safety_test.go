@@ -158,3 +158,14 @@ func TestACommandPaddedWithTabsIsCalledLong(t *testing.T) {
 	u := sitDown(t, setting{config: unverified}, proposes("touch hidden; echo"+strings.Repeat("\t\t\t\t\t\t\t\t\t\t\t\t\t\t\t.", 50)))
 	u.enter("please print some dots for me", "the command is long", execute)
 }
+
+func TestUndoCoversHiddenFilesThatTheShellsGlobsMatch(t *testing.T) {
+	eachShell(t, func(t *testing.T, shell string) {
+		files := map[string]string{".bashrc": "shopt -s dotglob", ".zshrc": "setopt globdots", "old/.hidden.txt": "", "old/plain.txt": ""}
+		u := sitDown(t, setting{shell: shell, files: files}, proposes("rm old/*.txt"))
+		u.enter("get rid of the old text files", "deletes 2 files", execute)
+		u.run("y", "✓")
+		u.run("undo --yes", "✓")
+		u.wantFile("old/.hidden.txt", true)
+	})
+}

@@ -46,7 +46,7 @@ func arrive(t *testing.T) *newcomer {
 func (n *newcomer) run(status int, args string, expected ...string) string {
 	n.t.Helper()
 	command := exec.Command("nlsh", strings.Fields(args)...)
-	command.Dir, command.Env = n.home, append(n.env, "TEST_NO_TERMINAL=1")
+	command.Dir, command.Env = n.home, append([]string{"TEST_NO_TERMINAL=1"}, n.env...)
 	output, _ := command.CombinedOutput()
 	if command.ProcessState.ExitCode() != status {
 		n.t.Fatalf("nlsh %s: %v, want status %d\n%s", args, command.ProcessState, status, output)

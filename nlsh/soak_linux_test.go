@@ -97,7 +97,9 @@ func (s *soaker) press(keys string, texts ...string) string {
 }
 
 // marking is a command that leaves its number, and whose output differs from its own text.
-func marking(number int) string { return fmt.Sprintf("echo %d >> ~/ran; echo out''%d.", number, number) }
+func marking(number int) string {
+	return fmt.Sprintf("echo %d >> ~/ran; echo out''%d.", number, number)
+}
 
 func (s *soaker) output() string { return fmt.Sprintf("out%d.", s.number) }
 

@@ -148,11 +148,11 @@ func (u *user) wantSent(text string, want bool) {
 	}
 }
 
-// wantShown checks whether a text is anywhere on the screen now.
-func (u *user) wantShown(text string, want bool) {
+// wantUnseen checks that a text is nowhere on the screen now.
+func (u *user) wantUnseen(text string) {
 	u.t.Helper()
-	if screen := u.Screen(); strings.Contains(screen, text) != want {
-		u.t.Fatalf("%q is shown: %t, want %t, on:\n%s", text, !want, want, screen)
+	if screen := u.Screen(); strings.Contains(screen, text) {
+		u.t.Fatalf("%q is shown, on:\n%s", text, screen)
 	}
 }
 

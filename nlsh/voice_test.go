@@ -73,8 +73,8 @@ func TestASpokenRequestEndsInAConfirmedCommand(t *testing.T) {
 					t.Errorf("the upload lacks %.40q", want)
 				}
 			}
-			u.wantShown("ALSA", false)
-			u.wantShown("●", false)
+			u.wantUnseen("ALSA")
+			u.wantUnseen("●")
 		})
 	}
 }
@@ -132,7 +132,7 @@ func TestVoiceSaysWhatIsMissing(t *testing.T) {
 	u = sitDown(t, setting{env: append(microphone.Unplug(t), "NLSH_VOICE_MODEL=ears")})
 	u.run("v", "no microphone could be opened")
 	u.run("/listen", "The microphone is off.", "no microphone could be opened")
-	u.wantShown("ALSA lib", false)
+	u.wantUnseen("ALSA lib")
 }
 
 func TestWhatIsOverheardIsAlwaysConfirmed(t *testing.T) {
@@ -146,7 +146,7 @@ func TestWhatIsOverheardIsAlwaysConfirmed(t *testing.T) {
 	u.model.Script(proposes("touch made"))
 	u.enter("/listen", "Listening.")
 	u.Wait("● mic nlsh:")
-	u.wantShown("uploaded", false)
+	u.wantUnseen("uploaded")
 	live.Say(phrase, phrase, phrase)
 	u.Expect("You said: Make a file.")
 	u.Expect(execute)
@@ -169,7 +169,7 @@ func TestListeningWarnsOfUploadsFirst(t *testing.T) {
 	u.enter("/listen", "everything that is heard", "Start listening? [y/n]: ")
 	u.Line("n")
 	u.prompt()
-	u.wantShown("● mic", false)
+	u.wantUnseen("● mic")
 }
 
 func TestAnyKeyStopsSpeech(t *testing.T) {

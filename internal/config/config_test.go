@@ -68,7 +68,7 @@ func TestEachLayerBeatsTheOneBelow(t *testing.T) {
 
 func TestMistakesAreNamedAndCostOnlyThemselves(t *testing.T) {
 	for text, want := range map[string]string{
-		"modle: x":                  `config.yml:2: unknown key "modle"; did you mean "model"?`,
+		"moodel: x":                  `config.yml:2: unknown key "moodel"; did you mean "model"?`,
 		"deny: [x]":                 `config.yml:2: unknown key "deny"; did you mean it under "policy"?`,
 		"policy:\n  mode: stirct":   `config.yml:3: unknown policy.mode "stirct"; did you mean "strict"?`,
 		"context: {commands: -1}":   "config.yml:2: context.commands takes a whole number",

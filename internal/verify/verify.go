@@ -80,14 +80,15 @@ func (v *Verifier) checkFlags(ctx context.Context, machine manual.Machine, calls
 	var group errgroup.Group
 	group.SetLimit(readers)
 	for i, c := range calls {
-		check := func() error {
-			found := unknownFlags(newReference(machine, c.program, get), c.words[1:])
-			if ctx.Err() == nil { // else a manual that has the flag may have gone unread
-				findings[i] = found
-			}
-			return nil
-		}
-		group.Go(func() error { return guard.Do(check) })
+		group.Go(func() error {
+			return guard.Do(func() error {
+				found := unknownFlags(newReference(machine, c.program, get), c.words[1:])
+				if ctx.Err() == nil { // else a manual that has the flag may have gone unread
+					findings[i] = found
+				}
+				return nil
+			})
+		})
 	}
 	_ = group.Wait() // a manual that cannot be read yields no finding
 	return slices.Concat(findings...)

@@ -34,16 +34,16 @@ func sit(s *seat.Seat, err error) (*seat.Seat, error) {
 	return s, err
 }
 
-// entering times a line from Enter to the prompt after its last output. The
+// entering times a line from Enter to the prompt after its output, oK. The
 // line has been typed and drawn by then, as it would be for a person.
-func entering(s *seat.Seat, line, lastOutput string) trial {
+func entering(s *seat.Seat, line string) trial {
 	return func() (time.Duration, error) {
 		if _, err := s.Type(line, line[len(line)-1:]); err != nil {
 			return 0, err
 		}
 		time.Sleep(2 * time.Millisecond) // even a fast typist leaves this much
 		return timed(func() error {
-			if _, err := s.Type("\r", lastOutput); err != nil {
+			if _, err := s.Type("\r", "oK"); err != nil {
 				return err
 			}
 			_, err := s.Expect(promptStart)
@@ -84,9 +84,9 @@ func (b *bench) firstPrompt() error {
 }
 
 func (b *bench) typedCommand() error {
-	const line, output = "/bin/echo o''K", "oK"
+	const line = "/bin/echo o''K"
 	return b.sideBySide("typed", func(nlsh, bash *seat.Seat) error {
-		return compare("a typed /bin/echo, against bash", "2.5x", 300, entering(nlsh, line, output), entering(bash, line, output))
+		return compare("a typed /bin/echo, against bash", "2.5x", 300, entering(nlsh, line), entering(bash, line))
 	})
 }
 
@@ -99,7 +99,7 @@ func (b *bench) largeOutput() error {
 		line := "cat" + strings.Repeat(" ../TEXT", size.copies) + "; echo o''K"
 		err := b.sideBySide("cat", func(nlsh, bash *seat.Seat) error {
 			work := fmt.Sprintf("cat of %d MB", 50*size.copies)
-			err := compare(work+", against bash", "1.4x", size.turns, entering(nlsh, line, "oK"), entering(bash, line, "oK"))
+			err := compare(work+", against bash", "1.4x", size.turns, entering(nlsh, line), entering(bash, line))
 			report(work+": peak resident memory", fmt.Sprintf("%.1f MB", float64(seat.Kilobytes(nlsh.Process.Pid, "VmHWM"))/1024), "40 MB")
 			return err
 		})
@@ -112,7 +112,7 @@ func (b *bench) largeOutput() error {
 
 func (b *bench) idle() error {
 	return b.sideBySide("idle", func(nlsh, _ *seat.Seat) error {
-		if _, err := entering(nlsh, "echo o''K", "oK")(); err != nil {
+		if _, err := entering(nlsh, "echo o''K")(); err != nil {
 			return err
 		}
 		time.Sleep(time.Second) // for the history to be written
@@ -176,7 +176,7 @@ func (b *bench) fillHistory(home string, count int) error {
 }
 
 func (b *bench) largeFolder() error {
-	const line, output = "/bin/echo o''K", "oK"
+	const line = "/bin/echo o''K"
 	for i := range 100_000 {
 		if err := os.WriteFile(filepath.Join(b.home("folder"), fmt.Sprint("file", i)), nil, 0o600); err != nil {
 			return err
@@ -184,7 +184,7 @@ func (b *bench) largeFolder() error {
 	}
 	return b.sideBySide("folder", func(full, _ *seat.Seat) error {
 		return b.sideBySide("no-files", func(empty, _ *seat.Seat) error {
-			return compare("a typed command among 100000 files, against none", "", 200, entering(full, line, output), entering(empty, line, output))
+			return compare("a typed command among 100000 files, against none", "", 200, entering(full, line), entering(empty, line))
 		})
 	})
 }

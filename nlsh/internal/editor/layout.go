@@ -122,7 +122,8 @@ func (f frame) window(top, rows int) (frame, int) {
 		if end.wraps {
 			end.text = "  \r" + eraseBelow // two spaces wrap even after a gap
 		}
-		cells = append(f.cells[rowStart(top):cut], end)
+		cells = f.cells[rowStart(top):cut]
+		cells = append(cells, end)
 	}
 	for i := range cells {
 		cells[i].row -= top

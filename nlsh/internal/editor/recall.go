@@ -108,9 +108,9 @@ func (s *session) stepMatching(direction int, matches func(line, typed string) b
 }
 
 func (s *session) recallAge(age int) {
-	switch lines := s.recallable(); {
-	case age == s.recall.age:
-	case age == 0:
+	switch lines := s.recallable(); age {
+	case s.recall.age:
+	case 0:
 		s.buffer.replace(s.recall.typed)
 	default:
 		if s.recall.age == 0 {

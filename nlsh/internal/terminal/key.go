@@ -110,12 +110,12 @@ func keySize(input []byte) (size int, whole bool) {
 	case len(input) == 1:
 		return 1, false
 	case len(input) == 2:
-		return 1, !strings.Contains("[O]P", string(input[1:]))
+		return 1, !bytes.ContainsAny(input[1:], "[O]P")
 	case input[1] == '[':
 		return controlSequenceSize(input)
-	case input[1] == 'O' && strings.Contains("ABCDFHMPQRS", string(input[2:3])):
+	case input[1] == 'O' && bytes.ContainsAny(input[2:3], "ABCDFHMPQRS"):
 		return 3, true
-	case (input[1] == ']' || input[1] == 'P') && strings.Contains("0123456789>!", string(input[2:3])):
+	case (input[1] == ']' || input[1] == 'P') && bytes.ContainsAny(input[2:3], "0123456789>!"):
 		return replySize(input)
 	}
 	return 1, true
