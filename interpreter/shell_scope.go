@@ -116,7 +116,7 @@ func (l *liveScope) Var(name string) (string, bool) {
 		return place.Home, true
 	case name == "PATH" && place.Path != "":
 		return place.Path, true
-	case !syntax.ValidName(name):
+	case !syntax.ValidName(name) && name != "-":
 		return "", false
 	}
 	l.mu.Lock()

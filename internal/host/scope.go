@@ -39,7 +39,7 @@ type Scope interface {
 	Host() Host
 	Dialect() Dialect
 	Dir() string
-	// Var looks up a shell variable, exported or not.
+	// Var looks up a shell variable, exported or not. "-" has the letters of the shell's options.
 	Var(name string) (value string, set bool)
 	// Environ lists the exported variables as NAME=value.
 	Environ() []string

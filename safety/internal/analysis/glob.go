@@ -84,7 +84,8 @@ func (sh *shell) step(prefixes []string, segment string, last bool) (matches []s
 	// Whether bash has globstar on is not known, so ** is taken at its widest.
 	deep := segment == "**"
 	options, _ := sh.scope.Var("BASHOPTS")
-	hidden, fits := segment[0] == '.' || strings.Contains(options, "dotglob"), matcher(segment)
+	letters, _ := sh.scope.Var("-") // zsh's GLOB_DOTS is 4
+	hidden, fits := segment[0] == '.' || strings.Contains(options, "dotglob") || strings.Contains(letters, "4"), matcher(segment)
 	if strings.Contains(options, "nocaseglob") {
 		lower := matcher(strings.ToLower(segment))
 		fits = func(name string) bool { return lower(strings.ToLower(name)) }

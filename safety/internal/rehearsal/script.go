@@ -107,6 +107,9 @@ func preamble(command string, scope host.Scope) string {
 // options carries over the settings that decide what a glob matches.
 func options(scope host.Scope) string {
 	if scope.Dialect() == host.Zsh {
+		if letters, _ := scope.Var("-"); strings.Contains(letters, "4") {
+			return "setopt glob_dots\n"
+		}
 		return ""
 	}
 	line := "shopt -s expand_aliases"

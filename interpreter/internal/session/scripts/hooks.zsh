@@ -38,7 +38,7 @@ _nlsh_line_init() {
 		builtin set -- "$?"
 		builtin setopt local_traps
 		builtin trap '' INT
-		local _nlsh_depth=$((${_nlsh_depth-0} + 1)) _nlsh_prompting=no_prompt_subst
+		local _nlsh_depth=$((${_nlsh_depth-0} + 1)) _nlsh_prompting=no_prompt_subst _nlsh_letters=$-
 		[[ $CONTEXT != start ]] || _nlsh_frame H >|"$TTY"
 		# The user's own widget. If it has wrapped this one, it leads to the one before it.
 		builtin zle -l _nlsh_line_init_$_nlsh_depth && { builtin zle _nlsh_line_init_$_nlsh_depth >/dev/null || :; }

@@ -11,7 +11,10 @@ _nlsh_definition() {
 
 _nlsh_globals() { _nlsh_say $_nlsh_id '' "${(@kv)galiases}"; }
 
-_nlsh_variable() { _nlsh_say $_nlsh_id "${(P)1+=${(P)1}}"; }
+_nlsh_variable() {
+	[[ $1 == - ]] && set -- _nlsh_letters # here $- has zsh's default options, not the user's
+	_nlsh_say $_nlsh_id "${(P)1+=${(P)1}}"
+}
 
 _nlsh_names() {
 	_nlsh_say $_nlsh_id "${(kF)aliases}"$'\n'"${(kF)galiases}" "${(F)${(@)${(@k)functions}:#_nlsh_*}}"
