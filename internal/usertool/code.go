@@ -2,6 +2,7 @@ package usertool
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -14,6 +15,20 @@ var (
 	shellFlag    = pattern(`^-[a-zA-Z]*c[a-zA-Z]*$`)
 	// joiners hand all their arguments to a shell as one text.
 	joiners = []string{"eval", "ssh", "watch", "trap"}
+
+	// awk and sed take their program as the first operand, unless an option gives it.
+	awk = scripted{
+		names:     pattern(`^[gmn]?awk$`),
+		program:   pattern(`^(-e|--source=?)`),
+		file:      pattern(`^(-[fE]|--file=?|--exec=?)`),
+		withValue: pattern(`^(-[FvilW]|--(assign|field-separator|include|load))$`),
+	}
+	sed = scripted{
+		names:     pattern(`^g?sed$`),
+		program:   pattern(`^(-[nErsuz]*e|--expression=?)`),
+		file:      pattern(`^(-[nErsuz]*f|--file=?)`),
+		withValue: pattern(`^(-l|--line-length)$`),
+	}
 )
 
 // isCode reports whether a word of a command is the program, or text that a
@@ -26,7 +41,7 @@ func isCode(command []string, at int) bool {
 		if shells().MatchString(program) {
 			flag = shellFlag
 		}
-		if slices.Contains(joiners, program) {
+		if slices.Contains(joiners, program) || awk.runs(command[i:], at-i) || sed.runs(command[i:], at-i) {
 			return true
 		}
 		if found := slices.IndexFunc(between, flag().MatchString); found >= 0 && interpreters().MatchString(program) &&
@@ -35,4 +50,39 @@ func isCode(command []string, at int) bool {
 		}
 	}
 	return at == 0
+}
+
+// scripted describes a program by its options: those that give the program's
+// text, those that name a file of it, and the others that take the next word.
+type scripted struct {
+	names, program, file, withValue func() *regexp.Regexp
+}
+
+// runs reports whether command is this program, with program text at an index.
+func (s scripted) runs(command []string, at int) bool {
+	if !s.names().MatchString(path.Base(command[0])) {
+		return false
+	}
+	var operands []int
+	given, optionsEnded := false, false
+	for i := 1; i < len(command); i++ {
+		word := command[i]
+		program, file := s.program().FindString(word), s.file().FindString(word)
+		switch {
+		case word == "": // the suffix of BSD sed's -i
+		case optionsEnded || !strings.HasPrefix(word, "-"):
+			operands = append(operands, i)
+		case word == "--":
+			optionsEnded = true
+		case word == program || word == file || s.withValue().MatchString(word):
+			i++
+		}
+		if optionsEnded || program+file == "" {
+			continue
+		}
+		if given = true; program != "" && i == at {
+			return true
+		}
+	}
+	return !given && slices.Index(operands, at) == 0
 }

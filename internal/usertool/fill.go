@@ -60,7 +60,7 @@ func (t Tool) becomesOption(at int, text string) bool {
 		return false
 	}
 	argument, whole := t.Arguments[strings.Trim(word, "{}")]
-	return !whole || argument.Type == "array" || argument.kind() == "string" && len(argument.Enum) == 0
+	return !whole || argument.isFreeText()
 }
 
 // values gives the words for each {name}.

@@ -105,8 +105,8 @@ func (t Tool) check() error {
 			switch {
 			case !strings.Contains(word, place):
 				continue
-			case isCode(t.Command, i):
-				return fmt.Errorf(`%s would be run as code; pass it as an argument, as in [sh, -c, 'echo "$1"', sh, "%[1]s"]`, place)
+			case argument.isFreeText() && isCode(t.Command, i):
+				return fmt.Errorf(`%s would be run as code; pass it as an argument, as in [sh, -c, 'echo "$1"', sh, "%[1]s"] or [awk, -v, "x=%[1]s", '$1 == x']`, place)
 			case word != place && (argument.Type == "array" || argument.Flag != ""):
 				return fmt.Errorf("%s must be a word of its own", place)
 			}
@@ -129,6 +129,11 @@ func (t Tool) check() error {
 func (t Tool) names() []string { return slices.Sorted(maps.Keys(t.Arguments)) }
 
 func (a Argument) kind() string { return cmp.Or(a.Type, "string") }
+
+// isFreeText tells a value that the model words from a number, or one that the author listed.
+func (a Argument) isFreeText() bool {
+	return a.Type == "array" || a.kind() == "string" && len(a.Enum) == 0
+}
 
 // Parameters is the JSON Schema of the arguments.
 func (t Tool) Parameters() json.RawMessage {

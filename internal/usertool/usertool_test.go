@@ -91,3 +91,33 @@ func TestMistakes(t *testing.T) {
 		}
 	}
 }
+
+func TestFreeTextStaysOutOfAwkAndSedPrograms(t *testing.T) {
+	for command, refused := range map[string]bool{
+		`[awk, '/{a}/ {print}', notes]`:              true,
+		`[/usr/bin/gawk, -F, ":", -v, n=1, "{a}"]`:   true,
+		`[awk, "-F,", --, "{a}"]`:                    true,
+		`[gawk, -f, lib.awk, "--source={a}"]`:        true,
+		`[sed, "s/x/{a}/", notes]`:                   true,
+		`[sed, -i, "", "s/x/{a}/", notes]`:           true,
+		`[sed, -e, p, -ne, "/{a}/p"]`:                true,
+		`[sed, notes, "--expression={a}"]`:           true,
+		`[xargs, sed, -E, "{a}"]`:                    true,
+		`[awk, -v, "x={a}", '$1 == x']`:              false,
+		`[awk, -F, "{a}", '{print $1}']`:             false,
+		`[awk, '{print}', "{a}"]`:                    false,
+		`[awk, -f, report.awk, "{a}"]`:               false,
+		`[sed, -n, 1p, "{a}"]`:                       false,
+		`[sed, "{a}", -e, p]`:                        false,
+		`[sed, --file=edits.sed, --in-place, "{a}"]`: false,
+	} {
+		_, err := usertool.Parse("tool", "description: A tool.\narguments: {a: {}}\ncommand: "+command)
+		if (err != nil) != refused || refused && !strings.Contains(err.Error(), "run as code") {
+			t.Errorf("%s: got %v", command, err)
+		}
+	}
+	lines := parse(t, "arguments: {to: {type: integer}, do: {enum: [p, d]}}\ncommand: [sed, '1,{to}{do}']")
+	if got, err := lines.Fill(json.RawMessage(`{"to":3,"do":"d"}`)); got != "sed 1,3d" {
+		t.Errorf("a number and a listed word gave %q, %v", got, err)
+	}
+}
