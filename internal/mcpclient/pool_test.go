@@ -12,16 +12,19 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"testing"
 	"time"
 
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/nlsh-project/nlsh/internal/config"
 	"github.com/nlsh-project/nlsh/internal/mcpclient"
 	"github.com/nlsh-project/nlsh/internal/testrig/fakemcp"
+	"github.com/nlsh-project/nlsh/internal/testrig/poll"
 )
 
 func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"fakemcp": fakemcp.Main}) }
@@ -147,12 +150,48 @@ func TestABrokenServerCostsOnlyItsTools(t *testing.T) {
 
 func TestSilenceEndsAtTheTimeout(t *testing.T) {
 	pool, mute := newPool(t), script(t, "mute", "sleep 600")
-	defer pool.Close()
 	mute.Timeout = 1
 	wantFailure(t, pool, mute, "echo", "no answer within 1s")
+}
 
-	slow := config.Server{MCPServer: config.MCPServer{URL: web(t, "http"), Headers: map[string]string{"X-Key": "open"}, Timeout: 2}}
-	wantFailure(t, pool, slow, "hang", "no answer within 2s")
+// webTool serves one tool, named work, over streamable HTTP, and counts the sessions that were ended.
+func webTool(t *testing.T, work mcp.ToolHandler) (server config.Server, ended *atomic.Int32) {
+	served := mcp.NewServer(&mcp.Implementation{Name: "web"}, nil)
+	served.AddTool(&mcp.Tool{Name: "work", InputSchema: json.RawMessage(`{"type":"object"}`)}, work)
+	handler := mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return served }, nil)
+	ended = new(atomic.Int32)
+	server.URL = listen(t, func(w http.ResponseWriter, r *http.Request) {
+		if r.Method == http.MethodDelete {
+			ended.Add(1)
+		}
+		handler.ServeHTTP(w, r)
+	})
+	return server, ended
+}
+
+func TestAWebCallThatTimesOutIsCancelledBeforeItsSessionEnds(t *testing.T) {
+	pool := newPool(t)
+	var cancelled atomic.Bool
+	server, ended := webTool(t, func(ctx context.Context, _ *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+		<-ctx.Done()
+		cancelled.Store(true)
+		return nil, ctx.Err()
+	})
+	server.Timeout = 2
+	wantFailure(t, pool, server, "work", "no answer within 2s")
+	poll.Until(t, "the server to hear of the cancellation", cancelled.Load)
+	poll.Until(t, "the session to end", func() bool { return ended.Load() == 1 })
+}
+
+func TestAnErrorFromTheServerKeepsItsSession(t *testing.T) {
+	pool := newPool(t)
+	server, ended := webTool(t, func(context.Context, *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+		return nil, &jsonrpc.Error{Code: -32002, Message: "no such page"}
+	})
+	_, err := call(t.Context(), pool, server, "work", "")
+	if err == nil || !strings.HasSuffix(err.Error(), "no such page") || ended.Load() != 0 {
+		t.Errorf("got %v, and %d sessions ended", err, ended.Load())
+	}
 }
 
 func TestCancellingACallKeepsTheServer(t *testing.T) {

@@ -23,7 +23,10 @@ const (
 	maxListed = 1000
 )
 
-var errGivenUp = fmt.Errorf("it has failed %d times, so it stays off until /tools", maxStarts)
+var (
+	errGivenUp = fmt.Errorf("it has failed %d times, so it stays off until /tools", maxStarts)
+	errSilent  = errors.New("no answer")
+)
 
 // server is one configured server, through all its restarts.
 type server struct {
@@ -52,7 +55,7 @@ func (s *server) limit(usual time.Duration) time.Duration {
 }
 
 func silence(limit time.Duration) error {
-	return fmt.Errorf("no answer within %s; its timeout setting allows longer", limit)
+	return fmt.Errorf("%w within %s; its timeout setting allows longer", errSilent, limit)
 }
 
 // wake starts the server in the background, unless it is running or has had its chances.
@@ -78,6 +81,11 @@ func (s *server) wake() {
 		if l.session != nil {
 			go func() { l.end(cmp.Or(l.session.Wait(), errors.New("it ended"))) }()
 			<-l.ctx.Done()
+			// Closing would drop the notice that cancels the call, and then hold
+			// up the caller until the server had ended the session.
+			if errors.Is(context.Cause(l.ctx), errSilent) {
+				time.Sleep(grace)
+			}
 			_ = l.session.Close() // it may be dead already
 		}
 	})

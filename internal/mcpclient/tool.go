@@ -90,9 +90,9 @@ func describe(content mcp.Content) string {
 	return "[content that is not text, left out]"
 }
 
-// refusedByServer tells an error that the server sent from a broken
-// connection, for which the SDK uses codes of its own just below -32000.
+// refusedByServer tells an error that the server sent from a broken connection.
 func refusedByServer(err error) bool {
+	const rejectedByTransport = -32005 // the only code of its own that the SDK passes on
 	sent, found := errors.AsType[*jsonrpc.Error](err)
-	return found && (sent.Code > -32001 || sent.Code < -32005)
+	return found && sent.Code != rejectedByTransport
 }
