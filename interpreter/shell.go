@@ -187,6 +187,13 @@ func (s *Shell) Restart() {
 	_, _ = s.current() // Err has the reason
 }
 
+// HangUp closes the shell after sending SIGHUP to its jobs, so that over pipes
+// too only those under nohup carry on.
+func (s *Shell) HangUp() {
+	s.latest().HangUpJobs()
+	_ = s.Close() // it never fails
+}
+
 // Close ends the shell. An Interactive one hangs up on its jobs, as when its
 // window is closed. Over pipes they carry on, as they do after a script.
 func (s *Shell) Close() error {

@@ -48,10 +48,7 @@ func TestMCPToolsAtThePrompt(t *testing.T) {
 	if err := syscall.Kill(nlsh, syscall.SIGKILL); err != nil {
 		t.Fatal(err)
 	}
-	poll.Until(t, "the server to end with nlsh", func() bool {
-		state, _ := exec.Command("ps", "-o", "stat=", "-p", fmt.Sprint(server)).Output()
-		return len(state) == 0 || strings.Contains(string(state), "Z")
-	})
+	poll.Until(t, "the server to end with nlsh", func() bool { return hasEnded(server) })
 }
 
 // The client here is bare JSON, so that anything else on stdout would show.
@@ -99,4 +96,45 @@ func TestServingMCP(t *testing.T) {
 	if notes, _ := os.ReadFile(filepath.Join(home, "notes")); err != nil || string(notes) != "one\n" {
 		t.Errorf("after undo the file holds %q: %v\n%s", notes, err, said)
 	}
+}
+
+func TestTheServedShellsJobsEndWithTheServer(t *testing.T) {
+	t.Parallel()
+	for _, shell := range []string{"bash", "zsh"} {
+		for _, signalled := range []bool{true, false} {
+			home := t.TempDir()
+			server := exec.CommandContext(t.Context(), "nlsh", "mcp", "--max-risk", "high")
+			server.Dir, server.Env = home, append(environment(home, fakemodel.Start(t)), "TEST_NO_TERMINAL=1", "NLSH_SHELL="+shell)
+			requests, _ := server.StdinPipe()
+			if err := server.Start(); err != nil {
+				t.Fatal(err)
+			}
+			fmt.Fprintln(requests, `{"jsonrpc":"2.0","id":0,"method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"test","version":"1"}}}
+{"jsonrpc":"2.0","method":"notifications/initialized"}
+{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"run_shell","arguments":{"command":"sleep 300 & nohup sh -c \"echo $! \\$\\$ >jobs; exec sleep 300\" &"}}}`)
+			var plain, kept int
+			poll.Until(t, "the jobs to start", func() bool {
+				noted, _ := os.ReadFile(filepath.Join(home, "jobs"))
+				_, err := fmt.Sscanln(string(noted), &plain, &kept)
+				return err == nil
+			})
+			if signalled {
+				_ = server.Process.Signal(syscall.SIGTERM)
+			} else {
+				_ = requests.Close()
+			}
+			_ = server.Wait() // it reports the signal
+			poll.Until(t, "the job to end with nlsh", func() bool { return hasEnded(plain) })
+			if hasEnded(kept) {
+				t.Errorf("%s: the job under nohup ended too", shell)
+			} else {
+				_ = syscall.Kill(kept, syscall.SIGKILL)
+			}
+		}
+	}
+}
+
+func hasEnded(pid int) bool {
+	state, _ := exec.Command("ps", "-o", "stat=", "-p", fmt.Sprint(pid)).Output()
+	return len(state) == 0 || strings.Contains(string(state), "Z")
 }

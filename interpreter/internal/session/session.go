@@ -219,6 +219,13 @@ func (s *Session) Close() {
 	<-s.done
 }
 
+// HangUpJobs sends SIGHUP to what a shell over pipes has started.
+func (s *Session) HangUpJobs() {
+	if !s.config.Interactive {
+		s.process.SignalChildren(syscall.SIGHUP, nil)
+	}
+}
+
 // Kill ends the shell and the command that it is running, whatever they ignore.
 func (s *Session) Kill() {
 	s.mu.Lock()

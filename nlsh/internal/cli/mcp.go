@@ -36,7 +36,7 @@ func (c *cli) mcpCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			defer shell.Close()
+			defer shell.HangUp()
 
 			guard := c.Gate(shell, nil, "")
 			guard.Policy.MaxRisk = maxRisk
