@@ -97,13 +97,13 @@ func TestTheNearestCandidateIsChosenAndAFarOneIsNot(t *testing.T) {
 	m := &models{vector: func(text string) []float32 {
 		return map[string][]float32{
 			"list files": {3, 0, 0}, "display files": {0, 3, 0},
-			"show files": {2, 1, 0}, "print files": {1, 2, 0}, "view files": {0, 0, 1}, "see files": {0, 0, 0},
+			"show files": {2, 1, 0}, "report files": {1, 2, 0}, "view files": {0, 0, 1}, "see files": {0, 0, 0},
 		}[text]
 	}}
 	c := newCache(t, m.options())
 	remember(t, c, "list files", "ls")
 	remember(t, c, "display files", "ls -1")
-	for request, want := range map[string]string{"show files": "ls", "print files": "ls -1", "view files": "", "see files": ""} {
+	for request, want := range map[string]string{"show files": "ls", "report files": "ls -1", "view files": "", "see files": ""} {
 		equal(t, lookup(t, c, request), want)
 	}
 	equal(t, len(m.prompts), 2)

@@ -56,6 +56,10 @@ var synonyms = []synonymsFor{
 	{"symlink link", "ln"},
 	{"size space", "du"},
 	{"reboot restart", "reboot"},
+	{"delete erase", "rm"},
+	{"public external", "curl,dig"},
+	{"modified updated", "find,ls,git"},
+	{"follow stream", "tail,journalctl,docker,kubectl"},
 	{"named matching", "find"},
 }
 
@@ -69,6 +73,25 @@ func (c Command) synonym(t term) string {
 	return t.key
 }
 
+// literalVerbs lose their usual synonyms where the command runs one of the programs.
+var literalVerbs = []synonymsFor{
+	{"print", "lp,lpr,open,xdg-open,ls"},
+	{"make", "make"},
+	{"newest", "tail"},
+}
+
+func (c Command) takesLiterally(verb string) bool {
+	return slices.ContainsFunc(literalVerbs, func(s synonymsFor) bool { return among(s.words, verb) && c.runs(s.programs) })
+}
+
+// The programs for which a bare name can be a file, a folder or a piece of text.
+const (
+	takeEither = "rm,cp,mv,ls,du,chmod,chown,stat,tar,zip,rsync,scp,ln,open,xdg-open,code,"
+	takeFile   = takeEither + "cat,less,head,tail,wc,sort,touch,file,gzip,vi,vim,nano,diff"
+	takeFolder = takeEither + "cd,mkdir,rmdir,tree,find"
+	takeText   = "grep,rg,git grep,sed,awk,perl,echo,printf"
+)
+
 // implication says when one request may have a word that the other lacks.
 type implication struct {
 	beside   string // if both have one of these terms,
@@ -76,6 +99,7 @@ type implication struct {
 	always   bool   // or in any case,
 	unless   string // but never if both have one of these terms
 	ofName   bool   // and only as the label of a name, as in "the nginx service"
+	ofPath   bool   // or, whatever the command, as the label of a path
 }
 
 var implications = map[string][]implication{
@@ -89,6 +113,7 @@ var implications = map[string][]implication{
 	"and":         {{beside: "compare concatenate"}},
 	"first":       {{beside: "largest smallest longest oldest"}},
 	"top":         {{beside: "largest smallest longest oldest most"}},
+	"exist":       {{always: true}},
 	"new":         {{beside: "create"}},
 	"cwd":         {{always: true, unless: "disk space usage size folder"}, {beside: "empty largest count", unless: "disk space usage"}},
 	"machine":     {{beside: "uptime cpu core memory kernel os ip hostname disk port loggedin reboot shutdown interface battery"}},
@@ -106,11 +131,11 @@ var implications = map[string][]implication{
 	"kubernetes":  {{beside: "pod namespace"}},
 	"environment": {{beside: "variable"}},
 	"linux":       {{beside: "kernel"}},
-	"file":        {{ofName: true, always: true}, {beside: "log", unless: "show follow count"}},
-	"folder":      {{ofName: true, always: true, unless: "create search"}, {beside: "home parent"}},
+	"file":        {{ofName: true, programs: takeFile, ofPath: true}, {beside: "log", unless: "show follow count"}},
+	"folder":      {{ofName: true, programs: takeFolder, ofPath: true, unless: "create search"}, {beside: "home parent"}},
 	"archive":     {{ofName: true, beside: "extract"}},
-	"text":        {{ofName: true, always: true}},
-	"word":        {{ofName: true, always: true, unless: "count"}},
+	"text":        {{ofName: true, programs: takeText}},
+	"word":        {{ofName: true, programs: takeText, unless: "count"}},
 	"service":     {{ofName: true, programs: "systemctl,service,journalctl"}},
 	"package":     {{ofName: true, programs: packageManagers}},
 	"process":     {{ofName: true, programs: "kill,pkill,killall,pgrep"}, {beside: "port"}},
@@ -131,6 +156,8 @@ func (c Command) implies(terms []term, i int, shared []term) bool {
 		return false
 	case labelsName(terms, i) && i > 0 && terms[i-1].class == thing && terms[i-1].role == t.role && !among(tools, terms[i-1].key):
 		return false // without it, "remote branch fix" would be a remote
+	case t.is("exist") && slices.ContainsFunc(shared, func(t term) bool { return t.class == name }):
+		return false // "does src exist" is not "list src"
 	case t.is("sort"): // "list files by size"
 		return has(shared, "show") && slices.ContainsFunc(shared, func(t term) bool { return t.role == "by" && among("size time date name memory cpu", t.key) })
 	case t.is("named") && i > 0 && terms[i-1].class == thing && labelsName(terms, i-1):
@@ -140,8 +167,9 @@ func (c Command) implies(terms []term, i int, shared []term) bool {
 	case t.is("all") && has(shared, "delete") && slices.ContainsFunc(shared, func(t term) bool { return t.class == extension }):
 		return true
 	}
+	besidePath := slices.ContainsFunc(terms[max(i-1, 0):min(i+2, len(terms))], func(t term) bool { return t.class == name && looksLikeFile(t.key) })
 	return slices.ContainsFunc(implications[t.key], func(rule implication) bool {
-		holds := rule.always || has(shared, rule.beside) || c.runs(rule.programs)
+		holds := rule.always || has(shared, rule.beside) || c.runs(rule.programs) || rule.ofPath && besidePath
 		return holds && !has(shared, rule.unless) && (!rule.ofName || labelsName(terms, i))
 	})
 }

@@ -18,7 +18,7 @@ type comparison struct {
 func Same(cached, request string, command Command) bool {
 	c := comparison{command: command, a: read(cached, command), b: read(request, command)}
 	onlyA, onlyB := c.match()
-	if len(c.pairs) == 0 || !c.excuses(onlyA, onlyB) {
+	if len(c.pairs) == 0 || !sameCase(split(cached), split(request)) || !c.excuses(onlyA, onlyB) {
 		return false
 	}
 	for i, p := range c.pairs {
@@ -74,7 +74,7 @@ func (c *comparison) excuses(onlyA, onlyB []int) bool {
 // sameUse reports whether a term plays the same part in both requests.
 func (c *comparison) sameUse(p pair) bool {
 	a, b := c.a[p.a], c.b[p.b]
-	if a.plural != b.plural && (a.class == thing || a.class == unknown || a.class == action && p.a > 0) && !a.is("show") && c.numberMatters(p) {
+	if a.plural != b.plural && (a.class == thing || a.class == unknown || a.class == unit && has(c.shared, "last") || a.class == action && p.a > 0) && !a.is("show") && c.numberMatters(p) {
 		return false
 	}
 	if a.class == quality {
@@ -97,19 +97,35 @@ func (c *comparison) sameUse(p pair) bool {
 		return a.class == name && (values > 1 || has(c.shared, "go connect ping")) || a.class == number && c.count(number) == 1 && has(c.shared, "set") ||
 			a.class != number && (has(c.shared, "go") || p.b+1 < len(c.b) && labelsName(c.b, p.b) || labelsName(c.a, p.a))
 	case "from":
+		if has(c.shared, "copy move") && !looksLikeFile(a.key) { // "from src" is what it holds
+			return false
+		}
 		return values > 1 && slices.ContainsFunc(c.shared, func(t term) bool { return t.role == "to" })
 	case "with":
 		return a.class == name && values > 1 && !has(c.shared, "replace") || c.command.runs(a.key)
-	case "as", "of":
+	case "as", "of", "at", "during", "about":
 		return false
 	}
 	if a.class == quality {
 		return c.count(thing, unknown) < 2 || a.is("last") && values > 0
 	}
-	if has(c.shared, makes) {
+	if has(c.shared, makes) || a.class == name && (isLabelled(c.a, p.a) != isLabelled(c.b, p.b)) && c.sharesLabel() {
 		return false
 	}
-	return len(c.pairs) > 2 || has(c.shared, "sleep") || has(c.shared, "show search count") // "delete build" is not "delete in build"
+	return len(c.pairs) > 2 || has(c.shared, "sleep") && a.role+b.role == "for" || has(c.shared, "show search count") // "delete build" is not "delete in build"
+}
+
+// isLabelled reports whether the name at i is said to be a file or a folder.
+func isLabelled(terms []term, i int) bool {
+	labels := func(j int) bool {
+		return j >= 0 && j < len(terms) && has(terms[j:j+1], "file folder") && labelsName(terms, j)
+	}
+	return labels(i-1) || labels(i+1)
+}
+
+// sharesLabel tells "the tmp file" from "the file in tmp", which both say "file".
+func (c *comparison) sharesLabel() bool {
+	return slices.ContainsFunc(c.shared, func(t term) bool { return !t.plural && (t.is("file") || t.is("folder")) })
 }
 
 func isCalled(terms []term, i int) bool { return i > 0 && terms[i-1].is("named") }
@@ -152,10 +168,13 @@ func (c *comparison) sameRelation(p, q pair) bool {
 	if c.isTool(p) || c.isTool(q) {
 		return true
 	}
-	if pa.role != qa.role && pa.role == qb.role && qa.role == pb.role && pa.class != action && qa.class != action && isNoun(pa) == isNoun(qa) {
+	if pa.role != qa.role && pa.role == qb.role && qa.role == pb.role && pa.class != action && qa.class != action {
 		return false // they swapped roles
 	}
 	if isNoun(pa) && isNoun(qa) {
+		if p.b > q.b && has(c.a[p.a:q.a], "and") { // "by size, then by name"
+			return false
+		}
 		return heads(c.a, p.a, q.a) == heads(c.b, p.b, q.b)
 	}
 	if p.b < q.b {

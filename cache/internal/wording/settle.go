@@ -15,7 +15,7 @@ const makes = `create archive compress zip tar backup`
 func settle(terms []term) []term {
 	for i := range terms {
 		settleVerb(terms, i)
-		if terms[i].is("each") && !has(terms, "count size space usage total largest smallest first last line word row column") {
+		if terms[i].is("each") && !has(terms, "count size space usage total largest smallest first last line word row column sort "+makes) {
 			terms[i].key = "all"
 		}
 	}
@@ -32,7 +32,7 @@ func settle(terms []term) []term {
 	}
 	for i := 1; i+1 < len(terms); i++ {
 		a, b := &terms[i-1], &terms[i+1]
-		either := terms[i].is("or") && a.class == name || terms[i].class == joint && (a.class == extension || a.class == thing)
+		either := terms[i].is("or") && a.class == name || terms[i].class == joint && (a.class == extension || a.is("file") || a.is("folder")) || terms[i].is("or") && a.class == thing
 		if either && a.class == b.class && a.negated == b.negated && a.key > b.key {
 			a.key, b.key = b.key, a.key
 		}
@@ -73,6 +73,8 @@ func settleRole(terms []term, i int) {
 	switch {
 	case t.class == manner, t.class == joint, has(terms, "compare") && t.class == name:
 		t.role = ""
+	case among("of for", t.role) && t.class == name && !looksLikeFile(t.key) && has(terms, "permission owner"): // a folder's own, not those in it
+		t.role = "of"
 	case t.role == "of" && !has(terms, makes):
 		t.role = "in"
 	case t.role == "for" && t.class == number && !has(terms, "show"): // "for 5 minutes" is not "in 5 minutes"
@@ -96,6 +98,7 @@ func withoutRepeats(terms []term) []term {
 	var kept []term
 	for _, t := range terms {
 		counts := t.class == name || t.class == number || t.class == joint || t.key != "show" && t.class != thing && has(terms, "and")
+		counts = counts || t.class == quality && len(kept) > 0 && kept[len(kept)-1] == t // "very very"
 		repeat := slices.ContainsFunc(kept, func(k term) bool {
 			return k.is(t.key) && k.negated == t.negated && (k.role == t.role || t.class == action || among("line cwd", t.key))
 		})

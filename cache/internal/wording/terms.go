@@ -1,6 +1,7 @@
 package wording
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -26,7 +27,12 @@ type reader struct {
 func read(request string, command Command) []term {
 	r := reader{command: command}
 	words := split(strings.TrimPrefix(request, "请")) // "please", written with no space
-	if len(words) > 0 && among("is are does do", words[0].lower) {
+	for i, w := range words {                        // punctuation that the command uses is part of the word
+		if typed := strings.ToLower(w.typed); w.endsClause && slices.ContainsFunc(command.Names, func(name string) bool { return strings.HasSuffix(name, typed) }) {
+			words[i] = word{text: w.typed, lower: typed}
+		}
+	}
+	if asks(request, words) {
 		r.add(term{key: "show", class: action})
 	}
 	for len(words) > 0 {
@@ -57,9 +63,19 @@ func (r *reader) take(words []word) int {
 	case w.lower == "second" && r.last().class == number:
 		r.add(term{key: "second", class: unit})
 	case isNumber && !w.quoted && (isLiteral(w.text) || !r.isName(w)):
-		r.addNumber(digits, suffix)
-	case r.naming || r.isName(w):
+		r.addNumber(digits, cmp.Or(unitAsWritten(w.text), suffix))
+	case r.last().class == number && unitAsWritten(w.text) != "":
+		r.add(term{key: unitAsWritten(w.text), class: unit})
+	case among("a an", w.lower) && among("minute hour day week month year", next):
+		r.addNumber("1", "")
+	case r.naming || r.isName(w) || r.isData(words):
 		r.add(term{key: w.text, class: name})
+	case r.command.takesLiterally(w.lower):
+		r.add(term{key: w.lower, class: action})
+	case among("at during about", w.lower) && beforeNumber: // "at 5" is not "in 5"
+		r.role = w.lower
+	case among("through thru", w.lower) && r.last().class == number:
+		r.role = "to"
 	case w.lower == "under" && beforeNumber:
 		r.add(term{key: "less", class: quality})
 	case w.lower == "between":

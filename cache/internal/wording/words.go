@@ -18,6 +18,7 @@ import (
 // word is a piece of a request between spaces, without its punctuation.
 type word struct {
 	text, lower string
+	typed       string // with its punctuation
 	quoted      bool
 	endsClause  bool
 }
@@ -51,7 +52,7 @@ func split(request string) []word {
 			words = append(words, word{text: from, lower: from}, word{text: "to", lower: "to"})
 			text, lower = to, to
 		}
-		words = append(words, word{text: text, lower: lower, endsClause: !strings.HasSuffix(field, text)})
+		words = append(words, word{text: text, lower: lower, typed: field, endsClause: !strings.HasSuffix(field, text)})
 	}
 	return words
 }
