@@ -19,6 +19,7 @@ func defaults() Settings {
 		Context:       Context{Commands: 10, CommandBytes: 8 << 10, Memory: true, Attachments: "auto"},
 		Cache:         Cache{Enabled: true},
 		Conversations: Conversations{Save: true},
+		Undo:          Undo{MaxSnapshot: 500e6, MaxStore: 5e9, MaxAgeDays: 7},
 		Voice:         Voice{MaxSeconds: 120, WakeWord: "computer", StopWord: "stop listening"},
 	}
 }

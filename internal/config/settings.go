@@ -186,4 +186,9 @@ func (s *Size) UnmarshalText(text []byte) error {
 	return err
 }
 
-func (s Size) String() string { return humanize.IBytes(uint64(s)) }
+func (s Size) String() string {
+	if s%1000 == 0 {
+		return humanize.Bytes(uint64(s))
+	}
+	return humanize.IBytes(uint64(s))
+}

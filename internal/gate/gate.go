@@ -117,11 +117,20 @@ type Review struct {
 func (r Review) Reasons() []string {
 	reasons := slices.Clone(r.Stakes)
 	for _, reason := range r.Assessment.Reasons {
-		if !slices.ContainsFunc(r.Stakes, func(stake string) bool { return strings.HasPrefix(stake, reason+" (") }) {
+		if !slices.ContainsFunc(r.Stakes, func(stake string) bool { return covers(stake, reason) }) {
 			reasons = append(reasons, reason)
 		}
 	}
 	return reasons
+}
+
+// covers reports whether a stake already says what a reason does, as "deletes 2
+// files (15 B) under build/" does for "deletes build".
+func covers(stake, reason string) bool {
+	verb, target, _ := strings.Cut(reason, " ")
+	_, folder, under := strings.Cut(stake, " under ")
+	return strings.HasPrefix(stake, reason+" (") ||
+		under && strings.HasPrefix(stake, verb+" ") && strings.HasSuffix("/"+strings.TrimSuffix(target, "/")+"/", "/"+folder)
 }
 
 // Grave reports that only the whole word "yes" may run the command.

@@ -67,7 +67,8 @@ func average(format string, values []float64) string {
 		sum += value
 	}
 	for _, value := range values {
-		squares += math.Pow(value-sum/n, 2)
+		deviation := value - sum/n
+		squares += deviation * deviation
 	}
 	return fmt.Sprintf(format, sum/n, z*math.Sqrt(squares/(n-1)/n))
 }
