@@ -31,8 +31,14 @@ type modelKey struct{}
 //	[!] sent PATTERN     looks in the text of the latest chat request
 //	[!] leaked PATTERN   looks in every request and every file of nlsh's
 func TestTranscripts(t *testing.T) {
-	testscript.Run(t, testscript.Params{
-		Dir:                 filepath.Join("testdata", "script"),
+	testscript.Run(t, transcripts(filepath.Join("testdata", "script"), func(env *testscript.Env) error {
+		return os.MkdirAll(env.Getenv("NLSH_HOME"), 0o700)
+	}))
+}
+
+func transcripts(dir string, makeState func(*testscript.Env) error) testscript.Params {
+	return testscript.Params{
+		Dir:                 dir,
 		UpdateScripts:       *update,
 		RequireExplicitExec: true,
 		Setup: func(env *testscript.Env) error {
@@ -40,7 +46,7 @@ func TestTranscripts(t *testing.T) {
 			env.Values[modelKey{}] = model
 			home := filepath.Join(env.WorkDir, ".home")
 			env.Vars = append(append(env.Vars, environment(home, model)...), "TEST_NO_TERMINAL=1")
-			return os.MkdirAll(filepath.Join(home, ".nlsh-home"), 0o700)
+			return makeState(env)
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"model":    func(ts *testscript.TestScript, _ bool, args []string) { modelOf(ts).Script(scripted(ts, args)) },
@@ -51,7 +57,7 @@ func TestTranscripts(t *testing.T) {
 			"sent":     sent,
 			"leaked":   leaked,
 		},
-	})
+	}
 }
 
 func modelOf(ts *testscript.TestScript) *fakemodel.Server {
