@@ -9,12 +9,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"net/url"
-	"path"
 	"strings"
-
-	"github.com/k3a/html2text"
-	"github.com/thedatashed/xlsxreader"
 )
 
 const (
@@ -32,7 +27,7 @@ var documents = []struct {
 	extract    func(*zip.Reader, *extract) error
 }{
 	{"word/document.xml", "application/vnd.openxmlformats-officedocument.wordprocessingml.document", wordText},
-	{"xl/workbook.xml", "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet", excelText},
+	{workbookPart, "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet", excelText},
 	{"META-INF/container.xml", "application/epub+zip", epubText},
 }
 
@@ -122,159 +117,19 @@ func eachToken(parts *zip.Reader, name string, visit func(xml.Token) error) erro
 	return err
 }
 
-// wordText gives a line for each paragraph and each row of a table.
-func wordText(parts *zip.Reader, e *extract) error {
-	open := map[string]int{}
-	visit := func(token xml.Token) error {
-		text := ""
-		switch token := token.(type) {
-		case xml.StartElement:
-			open[token.Name.Local]++
-		case xml.CharData:
-			if open["t"] > 0 {
-				text = string(token)
-			}
-		case xml.EndElement:
-			name := token.Name.Local
-			open[name]--
-			switch {
-			case name == "p" && open["tc"] > 0:
-				text = " "
-			case name == "p", name == "tr", name == "br", name == "cr":
-				text = "\n"
-			case name == "tc", name == "tab" && open["tabs"] == 0:
-				text = "\t"
-			case name == "noBreakHyphen":
-				text = "-"
-			}
-		}
-		if open["Fallback"] > 0 || open["moveFrom"] > 0 { // second copies
-			return nil
-		}
-		return e.add(text)
-	}
-	for _, pattern := range []string{"header*", "document", "footnotes", "endnotes", "comments", "footer*"} {
-		names, _ := fs.Glob(parts, "word/"+pattern+".xml") // the patterns are valid
-		for _, name := range names {
-			if err := eachToken(parts, name, visit); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-// excelText gives each sheet as tab-separated rows.
-func excelText(parts *zip.Reader, e *extract) error {
-	book, err := xlsxreader.NewReaderZip(parts)
-	if err != nil {
-		return err
-	}
-	sheets := &xlsxreader.XlsxFileCloser{XlsxFile: *book}
-	for _, sheet := range book.Sheets {
-		if part := sheets.GetSheetFileForSheetName(sheet); part != nil && err == nil {
-			err = checkSheet(parts, part.Name, e)
-		}
-		if err != nil {
-			return err
-		}
-		err = e.add("## Sheet: " + sheet + "\n")
-		for row := range book.ReadRows(sheet) { // read to the end, or its goroutine stays
-			if err == nil {
-				err = addRow(e, row)
-			}
-		}
-	}
-	return err
-}
-
-// checkSheet finds what the library would not report: broken XML, at which it
-// stops quietly, and a negative string index, at which its own goroutine panics.
-func checkSheet(parts *zip.Reader, name string, e *extract) error {
-	isIndex := false
-	return eachToken(parts, name, func(token xml.Token) error {
-		if start, ok := token.(xml.StartElement); ok && start.Name.Local == "c" {
-			isIndex = false
-			for _, attribute := range start.Attr {
-				isIndex = isIndex || attribute.Name.Local == "t" && attribute.Value == "s"
-			}
-		}
-		if text, ok := token.(xml.CharData); ok && isIndex && bytes.HasPrefix(text, []byte("-")) {
-			return errors.New("a cell names no string")
-		}
-		return e.ctx.Err()
-	})
-}
-
-var oneCell = strings.NewReplacer("\t", " ", "\n", " ", "\r", "")
-
-func addRow(e *extract, row xlsxreader.Row) error {
-	const lastColumn = 16383 // XFD
-	if row.Error != nil {
-		return e.add(fmt.Sprintf("[row %d cannot be read: %v]\n", row.Index, row.Error))
-	}
-	column := 0
-	for i, cell := range row.Cells {
-		gap := max(min(cell.ColumnIndex(), lastColumn)-column, min(i, 1))
-		column += gap
-		if err := e.add(strings.Repeat("\t", gap) + oneCell.Replace(cell.Value)); err != nil {
-			return err
-		}
-	}
-	return e.add("\n")
-}
-
-// epubText gives the chapters in reading order.
-func epubText(parts *zip.Reader, e *extract) error {
-	var container struct {
-		Root struct {
-			Path string `xml:"full-path,attr"`
-		} `xml:"rootfiles>rootfile"`
-	}
-	var book struct {
-		Items []struct {
-			ID   string `xml:"id,attr"`
-			Href string `xml:"href,attr"`
-		} `xml:"manifest>item"`
-		Spine []struct {
-			ID string `xml:"idref,attr"`
-		} `xml:"spine>itemref"`
-	}
-	if err := unmarshal(parts, "META-INF/container.xml", &container); err != nil {
-		return err
-	}
-	if err := unmarshal(parts, container.Root.Path, &book); err != nil {
-		return err
-	}
-	places := map[string]string{}
-	for _, item := range book.Items {
-		href, _ := url.PathUnescape(item.Href) // a bad one is reported when it is opened
-		places[item.ID] = path.Join(path.Dir(container.Root.Path), href)
-	}
-	for _, chapter := range book.Spine {
-		page, err := fs.ReadFile(parts, places[chapter.ID])
-		if err != nil {
-			return err
-		}
-		if kind, _ := identify(page[:min(len(page), headBytes)]); kind != Text {
-			return errors.New("a chapter is not text, as happens with DRM")
-		}
-		html, err := decode(page)
-		if err != nil {
-			return err
-		}
-		text := html2text.HTML2TextWithOptions(html, html2text.WithUnixLineBreaks(), html2text.WithLinksInnerText(), html2text.WithListSupport())
-		if err := e.add(strings.TrimSpace(text) + "\n\n"); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 func unmarshal[T any](parts *zip.Reader, name string, into *T) error {
 	data, err := fs.ReadFile(parts, name)
 	if err != nil {
 		return err
 	}
 	return xml.Unmarshal(data, into)
+}
+
+func attribute(element xml.StartElement, name string) string {
+	for _, attribute := range element.Attr {
+		if attribute.Name.Local == name {
+			return attribute.Value
+		}
+	}
+	return ""
 }

@@ -109,6 +109,45 @@ func TestTextIsReadAsPeopleSaveIt(t *testing.T) {
 	}
 }
 
+func TestExcelDatesAndTimes(t *testing.T) {
+	const styles = `<styleSheet><numFmts><numFmt numFmtId="164" formatCode="[h]:mm"/><numFmt numFmtId="165" formatCode="[Red]0 &quot;days&quot;\m"/>
+<numFmt numFmtId="166" formatCode="[$-409]mmm yy"/></numFmts><cellXfs><xf/><xf numFmtId="22"/><xf numFmtId="21"/><xf numFmtId="164"/><xf numFmtId="165"/><xf numFmtId="166"/></cellXfs></styleSheet>`
+	book := rezip(t, fixture(t, "stock.xlsx"), stylesPart, strings.NewReader(styles))
+	for cell, want := range map[string]string{
+		`s="1"><v>45352.60416666666</v>`:    "2024-03-01 14:30:00",
+		`s="2"><v>0.3854166666666667</v>`:   "09:15:00",
+		`s="3"><v>1.25</v>`:                 "30:00:00",
+		`s="4"><v>5</v>`:                    "5",
+		`s="5"><v>45351</v>`:                "2024-02-29",
+		`s="1"><v>1e300</v>`:                "1e300",
+		`s="1" t="str"><f>B1</f><v>n/a</v>`: "n/a",
+		`s="1" t="e"><v>#N/A</v>`:           "#N/A",
+		`t="b"><v>1</v>`:                    "TRUE",
+	} {
+		sheet := `<w><row r="1"><c r="A1" ` + cell + `</c><c r="B1"><v>7</v></c></row></w>`
+		if file := mustRead(t, "x", rezip(t, book, "xl/worksheets/sheet1.xml", strings.NewReader(sheet))); !strings.Contains(file.text, "\n"+want+"\t7\n") {
+			t.Errorf("%s: got %q, want %q", cell, file.text, want)
+		}
+	}
+	if file := mustRead(t, "x", fixture(t, "from1904.xlsx")); !strings.Contains(file.text, "2024-02-29\t2024-03-01 14:30:00\t09:15:00\t30:00:00\t") {
+		t.Errorf("counting from 1904 gave %q", file.text)
+	}
+}
+
+func TestTablesAndListingsKeepTheirShape(t *testing.T) {
+	const cells = `<tr><tc><tcPr><gridSpan val="2"/></tcPr><t>wide</t></tc><tc><t>c</t></tc></tr>
+<tr><tc><t>two</t><br/><t>lines</t></tc><tc><tr><tc><t>inner</t></tc></tr></tc><tc><t>d</t></tc></tr>`
+	const page = "<html><body><table><tr><td>Ann</td><td>3</td></tr><tr><td>Bob</td><td>4</td></tr></table><pre>if a:\n    b()</pre></body></html>"
+	for content, want := range map[string]string{
+		rezip(t, "", "word/document.xml", strings.NewReader(cells)):                "wide\t\tc\t\ntwo lines\tinner \td\t\n",
+		rezip(t, fixture(t, "tale.epub"), "EPUB/a.xhtml", strings.NewReader(page)): "Ann | 3 | \nBob | 4 | \nif a:\n    b()",
+	} {
+		if file := mustRead(t, "x", content); !strings.Contains(file.text, want) {
+			t.Errorf("got %q, want %q", file.text, want)
+		}
+	}
+}
+
 func TestTheKindComesFromTheContent(t *testing.T) {
 	for content, want := range map[string]Kind{
 		picture():                                     Image,
@@ -192,6 +231,17 @@ func TestPDFText(t *testing.T) {
 	invoice := fixture(t, "invoice.pdf")
 	if got, err := pdfText(t.Context(), []byte(invoice)); got != "[page 1]\nInvoice 42 for the café\nTotal 99.50\n[page 2]\nThank you\n" {
 		t.Errorf("got %q, %v", got, err)
+	}
+
+	stream := func(keys, data string) string {
+		return fmt.Sprintf("<<%s/Length %d>>\nstream\n%s\nendstream", keys, len(data), data)
+	}
+	const font = "/Font<</F<</Subtype/Type1/BaseFont/Helvetica>>>>"
+	placed := pdfOf("<</Type/Pages/Count 1/Kids[3 0 R]>>", "<</Type/Page/Contents 4 0 R/Resources<<"+font+"/XObject<</X 5 0 R>>>>>>",
+		stream("", "q 1 0 0 1 0 700 cm BT /F 10 Tf (Name) Tj ET BT 39 0 Td (Qty) Tj ET Q q 1 0 0 1 0 680 cm BT (Below) Tj ET Q /X Do"),
+		stream("/Subtype/Form/Resources<<"+font+">>", "BT /F 10 Tf (In a form) Tj ET"))
+	if got, err := pdfText(t.Context(), placed); got != "[page 1]\nName Qty\nBelow\nIn a form\n" {
+		t.Errorf("blocks that are moved into place gave %q, %v", got, err)
 	}
 
 	var packed bytes.Buffer
