@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/nlsh-project/nlsh/internal/host"
+	"github.com/nlsh-project/nlsh/safety/internal/hostundo"
 	"github.com/nlsh-project/nlsh/safety/internal/snapshot"
 )
 
@@ -25,13 +26,16 @@ type Limits struct {
 
 // Snapshots saves what commands are about to change, and puts it back. Any
 // number of goroutines and processes may use the same folder.
-type Snapshots struct{ store snapshot.Store }
+type Snapshots struct {
+	store snapshot.Store
+	far   *hostundo.Store // nil on this machine
+}
 
 // OpenSnapshots uses the folder dir, which is made on the first save. Paths in
 // leaveAlone, such as the caller's own database, are not saved or restored as
 // part of a working folder.
 func OpenSnapshots(dir string, limits Limits, leaveAlone ...string) *Snapshots {
-	return &Snapshots{snapshot.Store{
+	return &Snapshots{store: snapshot.Store{
 		Dir:           dir,
 		LeaveAlone:    leaveAlone,
 		SnapshotBytes: cmp.Or(limits.SnapshotBytes, 500e6),
@@ -64,6 +68,7 @@ type Plan struct {
 
 	assessed Assessment // with its effects worked out
 	local    *snapshot.Plan
+	far      *hostundo.Store
 }
 
 // searchTime bounds the working out of what find, xargs and loops select. After
@@ -84,8 +89,8 @@ func (s *Snapshots) Plan(ctx context.Context, a Assessment) Plan {
 	if a.Level == Safe || a.scope == nil {
 		return Plan{}
 	}
-	if name := a.scope.Host().Name(); name != "" {
-		return Plan{Coverage: NoUndo, Note: "it runs on " + name + ", and only this machine's files are saved"}
+	if a.scope.Host().Name() != "" {
+		return s.planRemotely(ctx, a)
 	}
 	a, _ = a.exact(ctx)
 	return s.planLocally(ctx, a)
@@ -95,16 +100,19 @@ func (s *Snapshots) planLocally(ctx context.Context, a Assessment) Plan {
 	local := s.store.Plan(ctx, snapshot.Request{
 		Command: a.command, Folder: a.scope.Dir(), Effects: a.effects, BlindToLinks: blindToLinks(a, a.scope.Dialect()),
 	})
-	plan := Plan{Note: strings.Join(local.Gaps, "; "), assessed: a, local: local}
+	return Plan{Coverage: coverage(local.Saves, local.Gaps), Note: strings.Join(local.Gaps, "; "), assessed: a, local: local}
+}
+
+func coverage(saves bool, gaps []string) Coverage {
 	switch {
-	case local.Saves && plan.Note == "":
-		plan.Coverage = FullUndo
-	case local.Saves:
-		plan.Coverage = PartialUndo
-	case plan.Note != "":
-		plan.Coverage = NoUndo
+	case saves && len(gaps) == 0:
+		return FullUndo
+	case saves:
+		return PartialUndo
+	case len(gaps) > 0:
+		return NoUndo
 	}
-	return plan
+	return NothingToUndo
 }
 
 // blindToLinks reports whether a command is sure to act the same when its files
@@ -131,12 +139,15 @@ func blindToLinks(a Assessment, dialect host.Dialect) bool {
 }
 
 // Snapshot is what was saved for a command that has yet to finish.
-type Snapshot struct{ pending *snapshot.Pending }
+type Snapshot struct{ finish func() error }
 
 // Save looks at the files afresh and saves them. Call it for every plan, just
 // before the command runs, and Finish afterwards. An error means that nothing
 // was saved. progress may be nil; it is called often, with counts of bytes.
 func (s *Snapshots) Save(ctx context.Context, plan Plan, progress func(done, total int64)) (*Snapshot, error) {
+	if plan.far != nil {
+		return saveRemotely(ctx, plan)
+	}
 	if plan.local == nil {
 		return &Snapshot{}, nil
 	}
@@ -148,7 +159,7 @@ func (s *Snapshots) Save(ctx context.Context, plan Plan, progress func(done, tot
 	if err != nil {
 		return nil, fmt.Errorf("saving failed: %w", err)
 	}
-	return &Snapshot{pending}, nil
+	return &Snapshot{pending.Finish}, nil
 }
 
 // renew plans again if the command would now touch other files. A question can
@@ -165,10 +176,10 @@ func (s *Snapshots) renew(ctx context.Context, plan Plan) Plan {
 // Finish records what the command changed, whatever its exit status, and drops
 // the snapshot if that is nothing. It does nothing on a nil Snapshot.
 func (s *Snapshot) Finish() error {
-	if s == nil {
+	if s == nil || s.finish == nil {
 		return nil
 	}
-	if err := s.pending.Finish(); err != nil {
+	if err := s.finish(); err != nil {
 		return fmt.Errorf("cannot record the changes for undo: %w", err)
 	}
 	return nil

@@ -64,19 +64,25 @@ type SnapshotInfo struct {
 	Undone bool
 }
 
-func snapshotInfo(h snapshot.Head) SnapshotInfo {
-	action := "command"
-	if h.Redo {
-		action = "redo"
-	} else if h.Undoes != 0 {
-		action = "undo"
+func action(undoes int, redo bool) string {
+	if redo {
+		return "redo"
+	} else if undoes != 0 {
+		return "undo"
 	}
-	return SnapshotInfo{strconv.Itoa(h.ID), action, string(h.Command), string(h.Folder), h.Started, h.Paths, h.Bytes, h.Undone}
+	return "command"
+}
+
+func snapshotInfo(h snapshot.Head) SnapshotInfo {
+	return SnapshotInfo{strconv.Itoa(h.ID), action(h.Undoes, h.Redo), string(h.Command), string(h.Folder), h.Started, h.Paths, h.Bytes, h.Undone}
 }
 
 // List returns the snapshots, newest first. Like Save and Prepare, it first
 // completes any save or undo whose process died. It also prunes the store.
 func (s *Snapshots) List() ([]SnapshotInfo, error) {
+	if s.far != nil {
+		return s.listRemotely()
+	}
 	heads, err := s.store.List()
 	var infos []SnapshotInfo
 	for _, head := range heads {
@@ -86,7 +92,12 @@ func (s *Snapshots) List() ([]SnapshotInfo, error) {
 }
 
 // Purge deletes every snapshot but those of commands that are still running.
-func (s *Snapshots) Purge() error { return s.store.Purge() }
+func (s *Snapshots) Purge() error {
+	if s.far != nil {
+		return s.far.Purge(context.Background())
+	}
+	return s.store.Purge()
+}
 
 // Kept is a path that an undo leaves as it is, so that no later work is lost.
 type Kept struct {
@@ -123,6 +134,9 @@ func (s *Snapshots) PrepareRedo(ctx context.Context) (*Restoration, error) {
 }
 
 func (s *Snapshots) prepareLatest(ctx context.Context, none error, wanted func(SnapshotInfo) bool) (*Restoration, error) {
+	if s.far != nil {
+		return s.prepareRemotely(ctx, none, wanted)
+	}
 	heads, err := s.store.List()
 	if err != nil {
 		return nil, err

@@ -12,6 +12,7 @@ import (
 
 	"github.com/nlsh-project/nlsh/internal/host"
 	"github.com/nlsh-project/nlsh/internal/visible"
+	"github.com/nlsh-project/nlsh/nlsh/internal/app"
 	"github.com/nlsh-project/nlsh/nlsh/internal/screen"
 	"github.com/nlsh-project/nlsh/safety"
 )
@@ -25,6 +26,9 @@ func (c *cli) undoCommand() *cobra.Command {
 		RunE: func(command *cobra.Command, args []string) error {
 			ctx := command.Context()
 			c.catchSignals()
+			if err := c.connect(ctx, app.WhenTold); err != nil {
+				return err
+			}
 			switch {
 			case list:
 				return c.listSnapshots()
@@ -32,12 +36,12 @@ func (c *cli) undoCommand() *cobra.Command {
 				if err := c.confirm(ctx, yes, "Delete every snapshot, so that nothing can be undone?"); err != nil {
 					return err
 				}
-				return c.Snapshots.Purge()
+				return c.snapshots().Purge()
 			case redo:
-				return c.restore(ctx, yes, "Redo", c.Snapshots.PrepareRedo)
+				return c.restore(ctx, yes, "Redo", c.snapshots().PrepareRedo)
 			}
 			id := append(args, "")[0]
-			return c.restore(ctx, yes, "Undo", func(ctx context.Context) (*safety.Restoration, error) { return c.Snapshots.Prepare(ctx, id) })
+			return c.restore(ctx, yes, "Undo", func(ctx context.Context) (*safety.Restoration, error) { return c.snapshots().Prepare(ctx, id) })
 		},
 	}
 	flags := command.Flags()
@@ -48,6 +52,8 @@ func (c *cli) undoCommand() *cobra.Command {
 	return command
 }
 
+func (c *cli) snapshots() *safety.Snapshots { return c.Snapshots.On(c.ScopeInUse()) }
+
 func (c *cli) restore(ctx context.Context, yes bool, verb string, prepare func(context.Context) (*safety.Restoration, error)) error {
 	restoration, err := prepare(ctx)
 	if errors.Is(err, safety.ErrNothingToUndo) {
@@ -55,8 +61,11 @@ func (c *cli) restore(ctx context.Context, yes bool, verb string, prepare func(c
 	} else if err != nil {
 		return err
 	}
-	snapshot, scope := restoration.Snapshot, c.Scope()
+	snapshot, scope := restoration.Snapshot, c.ScopeInUse()
 	scope.Folder = snapshot.Folder
+	if c.Remote != nil {
+		verb += " on " + c.Remote.Name
+	}
 	c.Screen.Say(fmt.Sprintf("%s: %s\nrun %s in %s", verb, visible.Line(c.Redactor.Redact(snapshot.Command)),
 		humanize.Time(snapshot.Time), host.Abbreviate(scope, snapshot.Folder)))
 	c.Screen.Changes(restoration.Changes, scope)
@@ -78,11 +87,11 @@ func (c *cli) restore(ctx context.Context, yes bool, verb string, prepare func(c
 }
 
 func (c *cli) listSnapshots() error {
-	snapshots, err := c.Snapshots.List()
+	snapshots, err := c.snapshots().List()
 	if err == nil && len(snapshots) == 0 {
 		c.Screen.Say("Nothing is saved.")
 	}
-	scope := c.Scope()
+	scope := c.ScopeInUse()
 	table := tabwriter.NewWriter(c.Screen.Stdout(), 0, 0, 2, ' ', 0)
 	for _, snapshot := range snapshots {
 		what := visible.Line(c.Redactor.Redact(snapshot.Command))

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -109,6 +111,13 @@ func (s *shell) keepLink(ctx context.Context) error {
 	scope := s.Scope()
 	s.app.Screen.Note(fmt.Sprintf("Reconnected to %s, with a new shell in %s.", s.remote.Name, host.Abbreviate(scope, scope.Dir())))
 	return nil
+}
+
+// leaves reports a line that needs no link, as it is a way out.
+func (s *Session) leaves(line string) bool {
+	route := s.peek(line)
+	name, _, _ := strings.Cut(route.Text, " ")
+	return route.Kind == interpreter.KindBuiltin && slices.Contains([]string{"local", "remote", "exit", "quit", "q", "help"}, name)
 }
 
 // awaitRestart gives the keyboard to a new shell until its rc file is done.

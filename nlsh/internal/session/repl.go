@@ -136,8 +136,8 @@ func (s *Session) turn(ctx context.Context) error {
 
 // readyFor waits for the shell, and reports whether to go on with a line.
 func (s *Session) readyFor(ctx context.Context, line string) bool {
-	if s.shell.remote.Down() && s.peek(line).Kind == interpreter.KindBuiltin {
-		return true // /local and exit need no link
+	if s.shell.remote.Down() && s.leaves(line) {
+		return true
 	}
 	err := s.shell.await(ctx)
 	if err != nil {
