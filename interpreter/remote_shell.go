@@ -18,6 +18,11 @@ import (
 	"github.com/nlsh-project/nlsh/interpreter/internal/ssh"
 )
 
+// sshFailed is the status of an ssh that ran nothing.
+const sshFailed = 255
+
+var errNoSession = errors.New("it refused a session for the shell: raise MaxSessions in its sshd_config, or log in with a key that needs no question")
+
 // Start starts a shell on the host. Program defaults to the user's shell there,
 // Dir to the home folder, and Env adds to the host's own variables. After a
 // dropped link, the next command runs in a new shell in the last folder.

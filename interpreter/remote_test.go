@@ -147,12 +147,12 @@ func TestASilentLinkIsNoticedAndNothingIsSentAgain(t *testing.T) {
 
 func TestRemoteStreamsAreExactUnderAnAwkwardSetup(t *testing.T) {
 	t.Parallel()
-	for login, rc := range map[string]string{"fish": ".config/fish/config.fish", "zsh": ".zshenv"} {
+	for login, rc := range map[string]string{"fish": ".config/fish/config.fish", "zsh": ".zshenv", "bash": ".bashrc", "dash": ".profile"} {
 		t.Run(login, func(t *testing.T) {
 			t.Parallel()
 			tally := filepath.Join(t.TempDir(), "local-commands")
 			server := sshd.Start(t, sshd.Options{Shell: login, Client: "RemoteCommand exec tmux\nRequestTTY force\nStdinNull yes\nSessionType none\n" +
-				"ControlMaster auto\nControlPersist yes\nControlPath /tmp/nlsh-test-%C\nPermitLocalCommand yes\nLocalCommand echo ran | tee -a " + tally})
+				"ControlMaster auto\nControlPath " + shortFolder(t) + "/%C\nPermitLocalCommand yes\nLocalCommand echo ran | tee -a " + tally})
 			inFolder(t, server.Home, "mkdir -p .config/fish; echo 'echo chatter' >"+rc)
 			r := connectTo(t, server)
 
@@ -177,7 +177,7 @@ func TestRemoteStreamsAreExactUnderAnAwkwardSetup(t *testing.T) {
 
 func TestTheUsersOwnConnectionIsJoinedAndLeftOpen(t *testing.T) {
 	t.Parallel()
-	server := sshd.Start(t, sshd.Options{Client: "ControlPath /tmp/nlsh-test-%C"})
+	server := sshd.Start(t, sshd.Options{Client: "ControlPath " + shortFolder(t) + "/%C"})
 	ssh := func(args ...string) error { return exec.Command(server.Bin+"/ssh", append(args, sshd.Host)...).Run() }
 	if err := ssh("-MNf"); err != nil {
 		t.Fatal(err)
@@ -187,6 +187,82 @@ func TestTheUsersOwnConnectionIsJoinedAndLeftOpen(t *testing.T) {
 	if err := cmp.Or(r.Close(), ssh("-O", "exit")); err != nil || server.Logins() != 1 {
 		t.Errorf("%v after %d logins", err, server.Logins())
 	}
+}
+
+func TestControlPersistSparesTheNextLogin(t *testing.T) {
+	t.Parallel()
+	server := sshd.Start(t, sshd.Options{Client: "ControlMaster auto\nControlPersist 60\nControlPath " + shortFolder(t) + "/%C"})
+	for range 2 {
+		r := connectTo(t, server)
+		r.expect(r.shell(Options{}), "echo here", "here")
+		r.Close()
+	}
+	if server.Logins() != 1 {
+		t.Errorf("%d logins", server.Logins())
+	}
+
+	server.Freeze() // the connection that was kept open is dead, and does not know it
+	r := connectTo(t, server)
+	r.expect(r.shell(Options{}), "echo again", "again")
+}
+
+// shortFolder has a path that leaves room for a socket's name.
+func shortFolder(t *testing.T) string {
+	folder, err := os.MkdirTemp("/tmp", "nlsh")
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { os.RemoveAll(folder) })
+	return folder
+}
+
+func TestAJumpHostIsUsed(t *testing.T) {
+	t.Parallel()
+	server := sshd.Start(t, sshd.Options{Client: "ProxyJump gate\nHost gate\nProxyCommand none\nPort {port}\nHost box"})
+	r := connectTo(t, server)
+	shell := r.shell(Options{})
+	r.expect(shell, "cd /usr; pwd", "/usr")
+	if server.Logins() != 2 {
+		t.Errorf("%d logins, want one for each hop", server.Logins())
+	}
+	r.once("begun", server.Cut)
+	if _, err := shell.Run(t.Context(), Command{Text: "touch ~/begun; sleep 5"}); !errors.Is(err, ErrOutcomeUnknown) {
+		t.Fatal(err)
+	}
+	r.expect(shell, "pwd", "/usr")
+}
+
+func TestAHostThatAllowsFewSessions(t *testing.T) {
+	t.Parallel()
+	server := sshd.Start(t, sshd.Options{Server: "MaxSessions 2"})
+	r := connectTo(t, server)
+	r.expect(r.shell(Options{Stdin: strings.NewReader("piped")}), "cat", "piped")
+
+	server.Refuse(true) // as if another login took a password
+	for _, interactive := range []bool{false, true} {
+		if _, err := r.shell(Options{Interactive: interactive}).Run(t.Context(), Command{Text: "true"}); err == nil || !strings.Contains(err.Error(), "MaxSessions") {
+			t.Errorf("got %v", err)
+		}
+	}
+}
+
+func TestAnAwkwardFolderIsFoundAgain(t *testing.T) {
+	onEachHost(t, func(r remoteRig, options Options) {
+		const name = "~ it's \"$(odd)\" 100% \\n !\n-é"
+		if err := os.Mkdir(filepath.Join(r.server.Home, name), 0o700); err != nil {
+			r.Fatal(err)
+		}
+		options.Dir = name
+		shell := r.shell(options)
+		r.once("begun", r.server.Cut)
+		if _, err := shell.Run(r.T.Context(), Command{Text: "echo inside >mark; touch ~/begun; sleep 5"}); !errors.Is(err, ErrOutcomeUnknown) {
+			r.Fatal(err)
+		}
+		r.expect(shell, "cat mark", "inside")
+		if dir := shell.Scope().Dir(); dir != r.server.Home+"/"+name {
+			r.Errorf("in %q", dir)
+		}
+	})
 }
 
 func TestConnectRefuses(t *testing.T) {

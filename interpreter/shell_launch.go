@@ -140,6 +140,8 @@ func (s *Shell) current() (*session.Session, error) {
 	case dropped && !state.Began: // the rc file is not to blame
 	case state.Refusal != nil:
 		s.err = state.Refusal
+	case s.machine.far != nil && !state.Began && state.Status == sshFailed && (s.skipsRC || !s.options.Interactive):
+		s.err = s.machine.far.link.Unreachable(errNoSession)
 	case state.Began:
 		s.lost = s.lost || s.session != s.reported
 		s.skipsRC = false

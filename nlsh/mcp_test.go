@@ -3,6 +3,7 @@ package nlsh_test
 import (
 	"bufio"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -51,7 +52,46 @@ func TestMCPToolsAtThePrompt(t *testing.T) {
 	poll.Until(t, "the server to end with nlsh", func() bool { return hasEnded(server) })
 }
 
-// The client here is bare JSON, so that anything else on stdout would show.
+// mcpClient speaks bare JSON, so that anything else on stdout would show.
+type mcpClient struct {
+	t        *testing.T
+	requests io.WriteCloser
+	replies  *bufio.Scanner
+	calls    int
+}
+
+func dialMCP(t *testing.T, server *exec.Cmd) *mcpClient {
+	t.Helper()
+	requests, _ := server.StdinPipe()
+	output, _ := server.StdoutPipe()
+	if err := server.Start(); err != nil {
+		t.Fatal(err)
+	}
+	c := &mcpClient{t: t, requests: requests, replies: bufio.NewScanner(output)}
+	c.exchange(`{"jsonrpc":"2.0","id":0,"method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"test","version":"1"}}}`, `"nlsh"`)
+	fmt.Fprintln(requests, `{"jsonrpc":"2.0","method":"notifications/initialized"}`)
+	return c
+}
+
+func (c *mcpClient) exchange(request, want string) {
+	c.t.Helper()
+	fmt.Fprintln(c.requests, request)
+	if c.replies.Scan(); !strings.HasPrefix(c.replies.Text(), `{"jsonrpc":"2.0"`) || !strings.Contains(c.replies.Text(), want) {
+		c.t.Fatalf("%s\ngot  %s\nwant %s", request, c.replies.Text(), want)
+	}
+}
+
+func (c *mcpClient) call(tool, arguments, want string) {
+	c.t.Helper()
+	c.calls++
+	c.exchange(fmt.Sprintf(`{"jsonrpc":"2.0","id":%d,"method":"tools/call","params":{"name":%q,"arguments":%s}}`, c.calls, tool, arguments), want)
+}
+
+func (c *mcpClient) run(command, want string) {
+	c.t.Helper()
+	c.call("run_shell", fmt.Sprintf(`{"command":%q}`, command), want)
+}
+
 func TestServingMCP(t *testing.T) {
 	t.Parallel()
 	home := t.TempDir()
@@ -61,36 +101,17 @@ func TestServingMCP(t *testing.T) {
 		return command
 	}
 	server := nlsh("mcp", "--max-risk", "medium")
-	requests, _ := server.StdinPipe()
-	output, _ := server.StdoutPipe()
-	if err := server.Start(); err != nil {
-		t.Fatal(err)
-	}
-	replies := bufio.NewScanner(output)
-	exchange := func(request, want string) {
-		t.Helper()
-		fmt.Fprintln(requests, request)
-		if replies.Scan(); !strings.HasPrefix(replies.Text(), `{"jsonrpc":"2.0"`) || !strings.Contains(replies.Text(), want) {
-			t.Fatalf("%s\ngot  %s\nwant %s", request, replies.Text(), want)
-		}
-	}
-	id := 0
-	run := func(command, want string) {
-		t.Helper()
-		id++
-		exchange(fmt.Sprintf(`{"jsonrpc":"2.0","id":%d,"method":"tools/call","params":{"name":"run_shell","arguments":{"command":%q}}}`, id, command), want)
-	}
-	exchange(`{"jsonrpc":"2.0","id":0,"method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"test","version":"1"}}}`, `"nlsh"`)
-	fmt.Fprintln(requests, `{"jsonrpc":"2.0","method":"notifications/initialized"}`)
-	exchange("not JSON", "-32700")
+	client := dialMCP(t, server)
+	run := client.run
+	client.exchange("not JSON", "-32700")
 	run("cat", `"text":"[exit 0]"`)
 	run("rm -r .nlsh-home", "Risk: high")
 	run("echo one >notes", "[exit 0]")
 	run("mkdir below && cd below", "[exit 0]")
 	run("pwd", `/below\n[exit 0]`)
 	run("echo two >../notes", "[exit 0]")
-	if err := requests.Close(); err != nil || replies.Scan() || server.Wait() != nil {
-		t.Fatalf("the end was %v, after %q", server.ProcessState, replies.Text())
+	if err := client.requests.Close(); err != nil || client.replies.Scan() || server.Wait() != nil {
+		t.Fatalf("the end was %v, after %q", server.ProcessState, client.replies.Text())
 	}
 	said, err := nlsh("undo", "--yes").CombinedOutput()
 	if notes, _ := os.ReadFile(filepath.Join(home, "notes")); err != nil || string(notes) != "one\n" {

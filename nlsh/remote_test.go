@@ -3,12 +3,14 @@ package nlsh_test
 import (
 	"cmp"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/nlsh-project/nlsh/internal/testrig/fakemodel"
+	"github.com/nlsh-project/nlsh/internal/testrig/poll"
 	"github.com/nlsh-project/nlsh/internal/testrig/sshd"
 )
 
@@ -68,6 +70,59 @@ func TestRemoteAtThePrompt(t *testing.T) {
 		if left, _ := os.ReadDir(server.Temp); len(left) > 0 {
 			t.Errorf("left on the host: %v", left)
 		}
+	})
+}
+
+func TestEveryQuestionNamesTheHost(t *testing.T) {
+	t.Parallel()
+	server := sshd.Start(t, sshd.Options{})
+	writeThere(t, server, "notes", "far away\n")
+	u := sitDown(t, reaching(server), proposes("rm notes; false"),
+		fakemodel.Call("download", `{"remote_path":"notes","local_path":"fetched"}`), fakemodel.Text("Fetched."))
+	u.run("mkdir below; cd below", "nlsh:~/below")
+	u.run("/remote box", "nlsh[box]:~")
+	u.enter("please get rid of my notes", "can be undone fully", "[box] "+execute)
+	u.enter("y", "[box] "+offerFix)
+	u.run("n", "nlsh[box]:~")
+	u.enter("undo", "Undo on box?")
+	u.run("y", "nlsh[box]:~")
+	u.enter("please fetch my notes from there", "scp -pr box:", "[box] "+execute)
+	u.run("y", "only after /local", "Fetched.")
+	u.wantFile("below/fetched", true)
+	u.run("/local", "nlsh:~/below")
+	u.run("undo --yes", "nlsh:~/below")
+	u.wantFile("below/fetched", false)
+}
+
+func TestServingAHostOverMCP(t *testing.T) {
+	eachShell(t, func(t *testing.T, shell string) {
+		server, home := sshd.Start(t, sshd.Options{Shell: shell}), t.TempDir()
+		writeThere(t, server, "project/notes", "far away\n")
+		writeThere(t, server, ".ssh/id_ed25519", "not a key\n")
+		serve := func(risk string) *mcpClient {
+			nlsh := exec.CommandContext(t.Context(), "nlsh", "mcp", "--remote", "box", "--max-risk", risk)
+			nlsh.Dir, nlsh.Env = home, append(environment(home, fakemodel.Start(t)), "TEST_NO_TERMINAL=1", reaching(server).env[0])
+			client := dialMCP(t, nlsh)
+			t.Cleanup(func() { client.requests.Close(); _ = nlsh.Wait() })
+			return client
+		}
+		client := serve("medium")
+		client.call("status", "{}", `"shell":"`+shell+`"`)
+		client.call("ping", "{}", "box answered")
+		client.run("cd project", "[exit 0]")
+		client.call("read_file", `{"path":"notes"}`, "far away")
+		client.call("download", `{"remote_path":"notes","local_path":"fetched"}`, "[exit 0]")
+		client.call("download", `{"remote_path":"~/.ssh/id_ed25519","local_path":"key"}`, "needs approval")
+		client.call("upload", `{"local_path":"fetched","remote_path":"sent"}`, "needs approval")
+		client.run("rm notes", "Host: box")
+		serve("high").call("upload", `{"local_path":"fetched","remote_path":"project/sent"}`, "[exit 0]")
+
+		go func() {
+			poll.Reached(func() bool { _, err := os.Stat(server.Home + "/project/count"); return err == nil })
+			server.Cut()
+		}()
+		client.run("echo once >>count; sleep 5", "outcome is unknown")
+		client.run("cat count sent", `"text":"once\nfar away\n`)
 	})
 }
 

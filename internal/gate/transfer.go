@@ -6,6 +6,7 @@ import (
 
 	"github.com/nlsh-project/nlsh/internal/host"
 	"github.com/nlsh-project/nlsh/interpreter"
+	"github.com/nlsh-project/nlsh/safety"
 )
 
 // Link copies files to and from the shell's machine. Paths are absolute.
@@ -19,12 +20,14 @@ type Transfer struct {
 	Link          Link
 	Local, Remote string
 	Outwards      bool
+	// Here is the shell on this machine that Local is relative to, or nil for this process.
+	Here host.Scope
 }
 
 // Carry turns a task over to a transfer. It returns the scp command that would
 // do the same: proposing that rates it, asks, and makes the copy over the link.
 func (t *Task) Carry(transfer Transfer) (command string, err error) {
-	here, there := host.Process(), t.Shell.Scope()
+	here, there := host.OrProcess(transfer.Here), t.Shell.Scope()
 	transfer.Local, transfer.Remote = host.Abs(here, transfer.Local), host.Abs(there, transfer.Remote)
 	from, to := transfer.Local, there.Host().Name()+":"+transfer.Remote
 	if !transfer.Outwards {
@@ -36,6 +39,11 @@ func (t *Task) Carry(transfer Transfer) (command string, err error) {
 	own := *t.Gate
 	own.Shell = carrier{transfer, here, command}
 	own.Verify, own.SaveRules, own.Policy.Private = nil, nil, nil // scp itself does not run
+	// The rating looks at this machine, and so cannot tell what a download reads.
+	if !transfer.Outwards && (safety.Credential(transfer.Remote, there) || safety.Credential(resolved(there.Host(), transfer.Remote), there)) {
+		t.User.Notify(Warning, from+" may hold credentials, so copying it counts as high")
+		own.Policy.AlwaysAsk = own.Policy.AlwaysAsk || !own.Policy.SkipPermissions || own.Policy.MaxRisk < safety.High
+	}
 	t.Gate = &own
 	return command, nil
 }

@@ -15,8 +15,8 @@ type Relay struct {
 	serve    func(connection *os.File) *exec.Cmd
 	servers  sync.WaitGroup
 
-	delay, budget    atomic.Int64
-	frozen, refusing atomic.Bool
+	delay, budget, freezes atomic.Int64
+	refusing               atomic.Bool
 
 	mu   sync.Mutex
 	open []net.Conn
@@ -48,8 +48,8 @@ func (r *Relay) Delay(roundTrip time.Duration) { r.delay.Store(int64(roundTrip /
 // Refuse makes new connections fail, or work again.
 func (r *Relay) Refuse(refusing bool) { r.refusing.Store(refusing) }
 
-// Freeze drops all traffic without a word, until Cut.
-func (r *Relay) Freeze() { r.frozen.Store(true) }
+// Freeze drops the traffic of the open connections without a word.
+func (r *Relay) Freeze() { r.freezes.Add(1) }
 
 // CutAfter cuts the link once so many more bytes have passed.
 func (r *Relay) CutAfter(bytes int64) { r.budget.Store(bytes) }
@@ -62,7 +62,6 @@ func (r *Relay) Cut() {
 		connection.Close()
 	}
 	r.open = nil
-	r.frozen.Store(false)
 }
 
 func (r *Relay) close() {
@@ -118,7 +117,7 @@ func (r *Relay) carry(from, to net.Conn) {
 		}
 	}()
 	defer close(inFlight)
-	buffer := make([]byte, 256<<10)
+	buffer, earlier := make([]byte, 256<<10), r.freezes.Load()
 	for {
 		n, err := from.Read(buffer)
 		if err != nil {
@@ -126,7 +125,7 @@ func (r *Relay) carry(from, to net.Conn) {
 		}
 		if r.budget.Load() > 0 && r.budget.Add(-int64(n)) <= 0 {
 			r.Cut()
-		} else if !r.frozen.Load() {
+		} else if r.freezes.Load() == earlier {
 			inFlight <- packet{append([]byte(nil), buffer[:n]...), time.Now().Add(time.Duration(r.delay.Load()))}
 		}
 	}

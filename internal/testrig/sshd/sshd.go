@@ -22,8 +22,11 @@ const Host = "box"
 type Options struct {
 	// Shell is the login shell: bash by default.
 	Shell string
-	// Client is more lines for the host in the ssh configuration, which win over the rig's.
+	// Client is more lines for the host in the ssh configuration, which win over the
+	// rig's. {port} stands for the server's port.
 	Client string
+	// Server is more lines for sshd's configuration.
+	Server string
 	// Passphrase locks the user's key.
 	Passphrase string
 }
@@ -110,7 +113,7 @@ func (s *Server) install(options Options) error {
 		return err
 	}
 	files := map[string]string{
-		"sshd_config": serverConfig, "ssh_config": clientConfig, "login": login,
+		"sshd_config": serverConfig + options.Server, "ssh_config": "Host " + Host + "\n" + options.Client + clientConfig, "login": login,
 		"known_hosts": Host + " " + string(hostKey), "home/.zshrc": "",
 	}
 	for _, name := range []string{"ssh", "sftp"} {
@@ -120,7 +123,7 @@ func (s *Server) install(options Options) error {
 		}
 		files["bin/"+name] = "#!/bin/sh\nexec " + program + " -F {root}/ssh_config \"$@\"\n"
 	}
-	fill := strings.NewReplacer("{root}", s.root, "{shell}", shell, "{client}", options.Client, "{user}", me.Username,
+	fill := strings.NewReplacer("{root}", s.root, "{shell}", shell, "{user}", me.Username,
 		"{port}", fmt.Sprint(s.listener.Addr().(*net.TCPAddr).Port))
 	for name, text := range files {
 		if err := writeProgram(s.root+"/"+name, fill.Replace(text)); err != nil {
@@ -175,8 +178,7 @@ unset SSH_ORIGINAL_COMMAND
 exec {shell} -c "$command"
 `
 
-const clientConfig = `Host box
-{client}
+const clientConfig = `
 Port {port}
 Host *
 HostName 127.0.0.1

@@ -64,7 +64,7 @@ func newClient(ctx context.Context, name string, env []string) (client, error) {
 // or detach a session, but only those that this ssh lists: an older one would
 // reject the others.
 func (c client) args(options []string, command string) []string {
-	args := slices.Concat([]string{"-e", "none", "-o", "ControlPersist=no"}, options)
+	args := slices.Concat([]string{"-e", "none"}, options)
 	for _, setting := range [...]string{"remotecommand=none", "sessiontype=default", "stdinnull=no", "forkafterauthentication=no"} {
 		name, wanted, _ := strings.Cut(setting, "=")
 		if value, listed := c.settings[name]; listed && value != wanted {
@@ -74,10 +74,17 @@ func (c client) args(options []string, command string) []string {
 	return append(args, "--", c.host, command)
 }
 
-// login is the command that connects, and serves the socket for as long as it runs.
-func (c client) login(socket, command string) *exec.Cmd {
-	// ssh gives up after the fourth interval of silence.
-	options := []string{"-T", "-o", "ControlMaster=yes", "-S", literal(socket), "-o", "ServerAliveInterval=3", "-o", "ServerAliveCountMax=3"}
+// keepAlive has ssh give up after the fourth interval of silence.
+func keepAlive() []string { return []string{"-o", "ServerAliveInterval=3", "-o", "ServerAliveCountMax=3"} }
+
+// serving are the options of a login that serves socket for as long as it runs.
+func serving(socket string) []string {
+	return append(keepAlive(), "-o", "ControlMaster=yes", "-o", "ControlPersist=no", "-S", literal(socket))
+}
+
+// login is the command that connects, and may ask questions on the terminal.
+func (c client) login(command string, options ...string) *exec.Cmd {
+	options = append(options, "-T")
 	// Through a proxy, the limit would also count the time taken to type its password.
 	if c.settings["connecttimeout"] == "none" && c.settings["proxyjump"] == "" && c.settings["proxycommand"] == "" {
 		options = append(options, "-o", "ConnectTimeout=10")
@@ -88,23 +95,36 @@ func (c client) login(socket, command string) *exec.Cmd {
 	return cmd
 }
 
-// session is a command that uses the connection behind socket, and fails if that is gone.
+// session is a command that uses the connection behind socket. If the host's
+// MaxSessions is used up, ssh logs in anew, provided that needs no question.
 func (c client) session(ctx context.Context, socket, command string, options ...string) *exec.Cmd {
-	options = append(options, "-q", "-o", "ControlMaster=no", "-S", literal(socket),
-		"-o", "ProxyCommand=false", "-o", "ClearAllForwardings=yes", "-o", "PermitLocalCommand=no")
+	options = slices.Concat(options, keepAlive(), []string{"-q", "-o", "ControlMaster=no", "-S", literal(socket),
+		"-o", "BatchMode=yes", "-o", "ClearAllForwardings=yes", "-o", "PermitLocalCommand=no"})
 	cmd := exec.CommandContext(ctx, c.program, c.args(options, command)...)
 	cmd.Env, cmd.SysProcAttr = c.env, &syscall.SysProcAttr{Setsid: true}
 	return cmd
 }
 
-// usersSocket is the socket of a shared connection that the user has open, or "".
-func (c client) usersSocket(ctx context.Context) string {
-	socket := c.settings["controlpath"]
+// sharing says whose connection the sessions share.
+type sharing int
+
+const (
+	private sharing = iota // one that ends with this process
+	joined                 // one that the user has open
+	lasting                // a new one that the user's ControlPersist keeps open
+)
+
+// sharing is what the user's configuration calls for.
+func (c client) sharing(ctx context.Context) sharing {
 	check := exec.CommandContext(ctx, c.program, "-O", "check", "--", c.host)
-	if check.Env = c.env; socket == "" || check.Run() != nil {
-		return ""
+	switch check.Env = c.env; {
+	case c.settings["controlpath"] == "":
+	case check.Run() == nil:
+		return joined
+	case c.settings["controlmaster"] == "auto" && c.settings["controlpersist"] != "no":
+		return lasting
 	}
-	return socket
+	return private
 }
 
 func literal(socket string) string { return strings.ReplaceAll(socket, "%", "%%") }

@@ -31,6 +31,9 @@ const greeting = mark + `printf '%s\0' "$(uname -s)" "$(id -u)" "$(cat /etc/os-r
 	"$PWD" "$HOME" "$PATH" "$USER" "$SHELL" "$(command -v bash || command -v zsh)"
 exec cat`
 
+// longestSilence is how long a connection of the user's may take to answer.
+const longestSilence = 10 * time.Second
+
 // Facts are what a host says of itself.
 type Facts struct {
 	System host.System
@@ -58,22 +61,25 @@ type Connection struct {
 	echoes  *bufio.Reader
 }
 
-// connect logs in, or with a socket joins the connection behind it.
-func connect(ctx context.Context, via client, socket string, stderr io.Writer) (*Connection, error) {
-	c := &Connection{client: via, socket: socket, ended: make(chan struct{})}
+// connect logs in, or joins the user's connection.
+func connect(ctx context.Context, via client, shared sharing, stderr io.Writer) (*Connection, error) {
+	c := &Connection{client: via, socket: via.settings["controlpath"], ended: make(chan struct{})}
 	life, end := context.WithCancel(context.Background())
 	c.life = life
 	tidy := end
-	if socket != "" {
+	switch shared {
+	case joined:
 		c.anchor = c.Command(greeting)
-	} else {
+	case lasting:
+		c.anchor = via.login(forAnyShell(greeting))
+	case private:
 		folder, err := socketFolder()
 		if err != nil {
 			end()
 			return nil, err
 		}
 		c.socket, tidy = filepath.Join(folder, "s"), func() { end(); os.RemoveAll(folder) }
-		c.anchor = via.login(c.socket, forAnyShell(greeting))
+		c.anchor = via.login(forAnyShell(greeting), serving(c.socket)...)
 	}
 	said := &remarks{to: stderr}
 	c.anchor.Stderr, c.anchor.WaitDelay = said, 100*time.Millisecond // a ProxyCommand may hold stderr open
@@ -96,9 +102,9 @@ func connect(ctx context.Context, via client, socket string, stderr io.Writer) (
 	said.end()
 	if err := c.openFiles(); err != nil {
 		c.Close()
-		return nil, fmt.Errorf("its SFTP server did not start (%w): see the Subsystem line of its sshd_config", err)
+		return nil, fmt.Errorf("its SFTP server did not start (%w): see Subsystem and MaxSessions in its sshd_config", err)
 	}
-	if socket != "" {
+	if shared != private {
 		go c.watch()
 	}
 	return c, nil
@@ -183,10 +189,10 @@ func (c *Connection) Ping(ctx context.Context) (time.Duration, error) {
 	}
 }
 
-// watch stands in for ssh's own keep-alives, on a connection that the user started.
+// watch stands in for ssh's own keep-alives, on a connection that is the user's.
 func (c *Connection) watch() {
 	for alive := true; alive; time.Sleep(3 * time.Second) {
-		ctx, cancel := context.WithTimeout(context.Background(), 10*time.Second)
+		ctx, cancel := context.WithTimeout(context.Background(), longestSilence)
 		_, err := c.Ping(ctx)
 		cancel()
 		alive = err == nil

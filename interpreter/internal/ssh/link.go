@@ -67,11 +67,19 @@ func (l *Link) dial(ctx context.Context) (*Connection, error) {
 	if err != nil {
 		return nil, err
 	}
-	socket := ""
+	shared := private
 	if l.Latest() == nil { // after a drop, the user's own connection may be the dead one
-		socket = via.usersSocket(ctx)
+		shared = via.sharing(ctx)
 	}
-	return connect(ctx, via, socket, l.Stderr)
+	if shared == joined {
+		soon, cancel := context.WithTimeout(ctx, longestSilence)
+		defer cancel()
+		if c, err := connect(soon, via, joined, l.Stderr); err == nil || ctx.Err() != nil {
+			return c, err
+		}
+		shared = private // it has died unnoticed, as when a laptop has slept
+	}
+	return connect(ctx, via, shared, l.Stderr)
 }
 
 func (l *Link) report(c *Connection) {

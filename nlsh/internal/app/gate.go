@@ -38,7 +38,7 @@ func (a *App) policy(hostName string) gate.Policy {
 	settings := a.Config.Policy
 	mode, deny := settings.Mode, settings.Deny
 	for name, stricter := range settings.Hosts {
-		if name == hostName || strings.HasSuffix(hostName, "@"+name) {
+		if hostName != "" && namesHost(name, hostName) {
 			mode, deny = config.Stricter(mode, stricter.Mode), slices.Concat(deny, stricter.Deny)
 		}
 	}

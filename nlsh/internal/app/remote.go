@@ -3,7 +3,9 @@ package app
 import (
 	"context"
 	"errors"
+	"net/url"
 	"os"
+	"path"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -82,6 +84,28 @@ func (a *App) ScopeInUse() *host.Fixed {
 		return a.Remote.Scope().(*host.Fixed)
 	}
 	return a.Scope()
+}
+
+// OnHost makes a question name the host in use, if there is one.
+func (a *App) OnHost(question string) string {
+	if a.Remote == nil {
+		return question
+	}
+	return "[" + a.Remote.Name + "] " + question
+}
+
+// namesHost reports whether a key of policy.hosts covers a destination, in any
+// of the ways that ssh lets one be spelt.
+func namesHost(pattern, destination string) bool {
+	pattern, destination = strings.ToLower(pattern), strings.ToLower(destination)
+	if address, err := url.Parse(destination); err == nil && address.Scheme == "ssh" {
+		destination = address.User.Username() + "@" + address.Hostname()
+	}
+	destination = strings.TrimSuffix(destination, ".")
+	return slices.ContainsFunc([]string{destination, destination[strings.LastIndex(destination, "@")+1:]}, func(name string) bool {
+		matches, _ := path.Match(pattern, name)
+		return matches || pattern == name
+	})
 }
 
 func (r *Remote) dropped() {

@@ -33,7 +33,7 @@ func (c *cli) undoCommand() *cobra.Command {
 			case list:
 				return c.listSnapshots()
 			case purge:
-				if err := c.confirm(ctx, yes, "Delete every snapshot, so that nothing can be undone?"); err != nil {
+				if err := c.confirm(ctx, yes, c.OnHost("Delete every snapshot, so that nothing can be undone?")); err != nil {
 					return err
 				}
 				return c.snapshots().Purge()

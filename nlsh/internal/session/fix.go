@@ -36,7 +36,7 @@ func (j *job) repair(ctx context.Context, failure gate.Outcome, ask bool) agent.
 	if automatic := j.task.Policy.SkipPermissions; automatic && len(j.fixes.failed) > maxUnaskedFixes {
 		j.Screen.Warn(fmt.Sprintf("giving up after %d fixes", maxUnaskedFixes))
 		return giveUp
-	} else if ask && !automatic && !j.Screen.Confirm(ctx, "Would you like me to try to fix this?") {
+	} else if ask && !automatic && !j.Screen.Confirm(ctx, j.OnHost("Would you like me to try to fix this?")) {
 		return giveUp
 	}
 

@@ -39,7 +39,7 @@ func (q questioner) Ask(ctx context.Context, review gate.Review) gate.Answer {
 	}
 	q.Screen.Aside(hint(review))
 	for {
-		reply, err := q.Screen.Ask(ctx, question(review))
+		reply, err := q.Screen.Ask(ctx, q.OnHost(question(review)))
 		if err != nil || reply == "" {
 			return gate.Answer{}
 		}
@@ -98,19 +98,15 @@ func (q questioner) interpret(ctx context.Context, review gate.Review, reply str
 }
 
 func question(review gate.Review) string {
-	where := ""
-	if review.Host != "" {
-		where = "[" + review.Host + "] "
-	}
 	switch review.Source {
 	case gate.FromUser:
-		return where + "Run it anyway? [yes/n]: "
+		return "Run it anyway? [yes/n]: "
 	case gate.FromFix, gate.FromSlip:
-		return where + "Run fixed command? [y/n/e(dit)/f(eedback)]: "
+		return "Run fixed command? [y/n/e(dit)/f(eedback)]: "
 	case gate.FromFollowUp:
-		return where + "Run next command? [y/n/e(dit)/f(eedback)]: "
+		return "Run next command? [y/n/e(dit)/f(eedback)]: "
 	}
-	return where + "Execute? [y/n/e(dit)/f(eedback)]: "
+	return "Execute? [y/n/e(dit)/f(eedback)]: "
 }
 
 func offersAlways(review gate.Review) bool { return len(review.Rules) > 0 && !review.Grave() }
@@ -142,7 +138,7 @@ func (q questioner) Edit(ctx context.Context, review gate.Review) string {
 }
 
 func (q questioner) Confirm(ctx context.Context, question string) bool {
-	return q.Screen.Confirm(ctx, question)
+	return q.Screen.Confirm(ctx, q.OnHost(question))
 }
 
 func (q questioner) Notify(notice gate.Notice, text string) {

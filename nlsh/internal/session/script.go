@@ -8,6 +8,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/nlsh-project/nlsh/internal/guard"
+	"github.com/nlsh-project/nlsh/internal/host"
 	"github.com/nlsh-project/nlsh/interpreter"
 )
 
@@ -35,6 +36,11 @@ func (s *Session) Line(ctx context.Context, line Line) error {
 	}
 	if route.Kind == interpreter.KindShell && s.canStepAside() {
 		return s.Become(append([]string{"-c", route.Text}, line.Arguments...)...)
+	}
+	if route.Kind == interpreter.KindShell && len(line.Arguments) > 1 && !s.Flags.Print {
+		if _, err := s.shell.Run(ctx, interpreter.Command{Text: "set -- " + host.Words(line.Arguments[1:]...)}); err != nil {
+			return err
+		}
 	}
 	forModel := route.Kind == interpreter.KindNatural || route.Kind == interpreter.KindChat || s.Flags.Print
 	if line.Piped && forModel && !term.IsTerminal(int(s.Stdin.Fd())) {

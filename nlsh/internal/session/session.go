@@ -162,7 +162,7 @@ func (s *Session) clarify(ctx context.Context, route interpreter.Classification)
 		s.Screen.Aside("Did you mean: " + visible.Line(route.Suggestion) + "  (c runs that)")
 		choices = append(choices, "corrected")
 	}
-	switch s.Screen.Choose(ctx, "Run as-is? [y/n/i(nterpret)]: ", choices...) {
+	switch s.Screen.Choose(ctx, s.OnHost("Run as-is? [y/n/i(nterpret)]: "), choices...) {
 	case "corrected":
 		route.Text = route.Suggestion
 		fallthrough

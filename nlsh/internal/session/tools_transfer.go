@@ -9,6 +9,7 @@ import (
 	"github.com/nlsh-project/nlsh/internal/gate"
 	"github.com/nlsh-project/nlsh/internal/visible"
 	"github.com/nlsh-project/nlsh/nlsh/internal/app"
+	"github.com/nlsh-project/nlsh/safety"
 )
 
 const transferParameters = `{"type":"object","properties":{"local_path":{"type":"string"},"remote_path":{"type":"string"}},"required":["local_path","remote_path"]}`
@@ -47,7 +48,11 @@ func (j *job) transfer(ctx context.Context, arguments json.RawMessage, outwards 
 		return "", err
 	}
 	task := *j.task
-	command, err := task.Carry(gate.Transfer{Link: j.Remote, Local: paths.Local, Remote: paths.Remote, Outwards: outwards})
+	transfer := gate.Transfer{Link: j.Remote, Local: paths.Local, Remote: paths.Remote, Outwards: outwards}
+	if j.repl != nil && j.repl.home != nil {
+		transfer.Here = j.repl.home.Scope()
+	}
+	command, err := task.Carry(transfer)
 	if err != nil {
 		return "", err
 	}
@@ -65,6 +70,9 @@ func (j *job) transfer(ctx context.Context, arguments json.RawMessage, outwards 
 	if j.Screen.Verdict(result.Status, result.Status != 0); result.Status != 0 {
 		j.Screen.Warn(visible.Line(result.Output))
 		return "", errors.New(result.Output)
+	}
+	if saved := outcome.Undo.Coverage; j.repl != nil && (saved == safety.FullUndo || saved == safety.PartialUndo) {
+		j.Screen.Note("The copy is on this machine, so undo takes it back only after /local.")
 	}
 	return "Copied.", nil
 }

@@ -42,8 +42,12 @@ type entry struct {
 	Before, After node
 }
 
+// preamble names the store after the machine, as several may share a home folder.
+const preamble = `export LC_ALL=C; umask 077; store=$HOME/.local/state/nlsh/host-undo/on-$(uname -n | tr / _)
+`
+
 func (s *Store) run(ctx context.Context, script string) (string, error) {
-	output, err := s.Host.Script(ctx, "export LC_ALL=C; umask 077; store=$HOME/.local/state/nlsh/host-undo\n"+script)
+	output, err := s.Host.Script(ctx, preamble+script)
 	return string(output), err
 }
 
