@@ -77,7 +77,7 @@ func TestEveryQuestionNamesTheHost(t *testing.T) {
 	t.Parallel()
 	server := sshd.Start(t, sshd.Options{})
 	writeThere(t, server, "notes", "far away\n")
-	u := sitDown(t, reaching(server), proposes("rm notes; false"),
+	u := sitDown(t, reaching(server), proposes("rm notes; (exit 3)"),
 		fakemodel.Call("download", `{"remote_path":"notes","local_path":"fetched"}`), fakemodel.Text("Fetched."))
 	u.run("mkdir below; cd below", "nlsh:~/below")
 	u.run("/remote box", "nlsh[box]:~")
@@ -114,7 +114,7 @@ func TestServingAHostOverMCP(t *testing.T) {
 		client.call("download", `{"remote_path":"notes","local_path":"fetched"}`, "[exit 0]")
 		client.call("download", `{"remote_path":"~/.ssh/id_ed25519","local_path":"key"}`, "needs approval")
 		client.call("upload", `{"local_path":"fetched","remote_path":"sent"}`, "needs approval")
-		client.run("rm notes", "Host: box")
+		client.run("rm notes", "Risk: high")
 		serve("high").call("upload", `{"local_path":"fetched","remote_path":"project/sent"}`, "[exit 0]")
 
 		go func() {

@@ -48,7 +48,8 @@ func (r *Relay) Delay(roundTrip time.Duration) { r.delay.Store(int64(roundTrip /
 // Refuse makes new connections fail, or work again.
 func (r *Relay) Refuse(refusing bool) { r.refusing.Store(refusing) }
 
-// Freeze drops the traffic of the open connections without a word.
+// Freeze drops, without a word, whatever the connected clients send from now on.
+// Answers that are under way still arrive.
 func (r *Relay) Freeze() { r.freezes.Add(1) }
 
 // CutAfter cuts the link once so many more bytes have passed.
@@ -98,12 +99,13 @@ func (r *Relay) connect(client net.Conn) error {
 		return err
 	}
 	r.servers.Go(func() { _ = cmd.Wait() })
-	go r.carry(client, server)
-	go r.carry(server, client)
+	earlier := r.freezes.Load()
+	go r.carry(client, server, func() bool { return r.freezes.Load() == earlier })
+	go r.carry(server, client, func() bool { return true })
 	return nil
 }
 
-func (r *Relay) carry(from, to net.Conn) {
+func (r *Relay) carry(from, to net.Conn, passes func() bool) {
 	type packet struct {
 		data []byte
 		due  time.Time
@@ -117,7 +119,7 @@ func (r *Relay) carry(from, to net.Conn) {
 		}
 	}()
 	defer close(inFlight)
-	buffer, earlier := make([]byte, 256<<10), r.freezes.Load()
+	buffer := make([]byte, 256<<10)
 	for {
 		n, err := from.Read(buffer)
 		if err != nil {
@@ -125,7 +127,7 @@ func (r *Relay) carry(from, to net.Conn) {
 		}
 		if r.budget.Load() > 0 && r.budget.Add(-int64(n)) <= 0 {
 			r.Cut()
-		} else if r.freezes.Load() == earlier {
+		} else if passes() {
 			inFlight <- packet{append([]byte(nil), buffer[:n]...), time.Now().Add(time.Duration(r.delay.Load()))}
 		}
 	}

@@ -30,6 +30,12 @@ func (c *cli) scheduleCommand() *cobra.Command {
 	list := func(command *cobra.Command, _ []string) error { return c.listSchedule(command.Context(), asJSON) }
 	command := &cobra.Command{Use: "schedule", Short: "Add, list or remove commands in your crontab", Args: cobra.NoArgs, RunE: list}
 	listing := &cobra.Command{Use: "list", Short: "List the entries that nlsh added", Args: cobra.NoArgs, RunE: list}
+	command.PersistentPreRunE = func(command *cobra.Command, args []string) error {
+		if command.Root().PersistentPreRun(command, args); c.flags.Remote != "" {
+			return usage("schedule keeps only this machine's crontab: leave --remote out, or run crontab on the host")
+		}
+		return nil
+	}
 	command.Flags().BoolVar(&asJSON, "json", false, "write JSON lines")
 	listing.Flags().AddFlagSet(command.Flags())
 	command.AddCommand(c.addScheduleCommand(), listing, &cobra.Command{
