@@ -57,15 +57,15 @@ func (h host) commands() error {
 		return err
 	}
 	defer plain.Close()
-	for _, line := range []string{"echo $((6*7))", "ls -d /usr | tr u U; expr 40 + 2", "mkdir -p a/b; cp .bashrc a/b/c; expr 40 + 2"} {
+	for _, line := range []string{"printf 'o%s\\n' K", "ls -d /usr; echo ok | tr k K", "cp .bashrc copy; echo ok | tr k K"} {
 		// The pause lets the last command's closing exchange end, as it would for a person.
 		rested := func(s *seat.Seat) trial {
 			return func() (time.Duration, error) {
 				time.Sleep(2 * roundTrip)
-				return entering(s, line, "42\r")()
+				return entering(s, line)()
 			}
 		}
-		if err := compare("100 ms away, vs ssh: "+line[:min(len(line), 30)], "2x", 7, rested(nlsh), rested(plain)); err != nil {
+		if err := compare("100 ms away, vs ssh: "+line[:min(len(line), 28)], "2x", 7, rested(nlsh), rested(plain)); err != nil {
 			return err
 		}
 	}
