@@ -17,7 +17,7 @@ import (
 
 const roundTrip = 100 * time.Millisecond
 
-type host struct {
+type farHost struct {
 	*bench
 	server *sshd.Server
 }
@@ -28,7 +28,7 @@ func (b *bench) remote() error {
 		return err
 	}
 	defer server.Close()
-	h := host{b, server}
+	h := farHost{b, server}
 	if err := h.transfers(); err != nil {
 		return err
 	}
@@ -36,14 +36,14 @@ func (b *bench) remote() error {
 	return h.commands()
 }
 
-func (h host) command(program string, args ...string) *exec.Cmd {
+func (h farHost) command(program string, args ...string) *exec.Cmd {
 	cmd := h.bench.command("remote", program, args...)
 	cmd.Env = append(cmd.Env, "PATH="+h.server.Bin+":"+os.Getenv("PATH"))
 	return cmd
 }
 
 // commands compares with a plain ssh session, where Enter costs one round trip.
-func (h host) commands() error {
+func (h farHost) commands() error {
 	if err := writeFile(filepath.Join(h.server.Home, ".bashrc"), []byte("PS1='"+promptStart+"$ '; alias ls='ls -F'\n")); err != nil {
 		return err
 	}
@@ -72,7 +72,7 @@ func (h host) commands() error {
 	return nil
 }
 
-func (h host) transfers() error {
+func (h farHost) transfers() error {
 	data := make([]byte, 200<<20)
 	rand.Read(data)
 	if err := writeFile(filepath.Join(h.home("remote"), "large"), data); err != nil {
