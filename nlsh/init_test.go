@@ -111,6 +111,20 @@ func TestFixInTheUsersOwnShell(t *testing.T) {
 			u.clearLine()
 		}
 		u.wantFile("mended", false)
+
+		u.model.Script(fakemodel.Text("That script always fails."))
+		u.Type("\a")
+		u.Expect("That script always fails.")
+		u.lastLine("own>")
+
+		chats := len(u.model.Chats())
+		u.enter("ls biuld", "No such file")
+		u.lastLine("own>")
+		u.Type("\a")
+		u.lastLine("own> ls build")
+		if len(u.model.Chats()) != chats {
+			u.t.Error("a mistyped path went to the model")
+		}
 	})
 }
 

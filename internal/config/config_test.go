@@ -68,7 +68,7 @@ func TestEachLayerBeatsTheOneBelow(t *testing.T) {
 
 func TestMistakesAreNamedAndCostOnlyThemselves(t *testing.T) {
 	for text, want := range map[string]string{
-		"moodel: x":                  `config.yml:2: unknown key "moodel"; did you mean "model"?`,
+		"moodel: x":                 `config.yml:2: unknown key "moodel"; did you mean "model"?`,
 		"deny: [x]":                 `config.yml:2: unknown key "deny"; did you mean it under "policy"?`,
 		"policy:\n  mode: stirct":   `config.yml:3: unknown policy.mode "stirct"; did you mean "strict"?`,
 		"context: {commands: -1}":   "config.yml:2: context.commands takes a whole number",
@@ -147,6 +147,16 @@ func TestSetKeepsTheRestOfTheFile(t *testing.T) {
 	if c.Problems != nil || c.Model != "b: c" || c.Editor.ChatPrefix != "" || c.Editor.ForcePrefix != "!" || len(c.Policy.Deny) != 2 ||
 		!slices.Equal(c.Policy.Allow, []string{"ls", "echo ${X}"}) || !strings.Contains(text, "# mine") || !strings.Contains(text, "# why") {
 		t.Errorf("problems %v in:\n%s", c.Problems, text)
+	}
+}
+
+func TestSetReadsAWindowsFileLikeAnother(t *testing.T) {
+	c := load(t, Sources{}, map[string]string{"home/config.yml": "\uFEFF# one\r\n# two\r\nmodel: a\r\n"})
+	if err := c.Set("model", "b"); err != nil {
+		t.Fatal(err)
+	}
+	if text, _ := ReadText(c.File); text != "# one\n# two\nmodel: b\n" {
+		t.Errorf("the file is now %q", text)
 	}
 }
 

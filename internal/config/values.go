@@ -94,6 +94,7 @@ func (c *Config) rewrite(key string, change func(old *yaml.Node) *yaml.Node) err
 	if err != nil && !missing(err) {
 		return err
 	}
+	text = strings.ReplaceAll(text, "\r\n", "\n") // the parser takes a comment's CRLF for two breaks
 	var document yaml.Node
 	if err := yaml.Unmarshal([]byte(text), &document); err != nil {
 		return fmt.Errorf("%s cannot be read, so it was left alone: %w", c.File, err)

@@ -60,6 +60,8 @@ func TestSlip(t *testing.T) {
 		{"./depoly.sh -v", missing("./depoly.sh"), "./deploy.sh -v"},
 		{"cat < note.txt", missing("note.txt"), "cat < notes.txt"},
 		{"cp a.txt scr/mains.c", missing("scr/mains.c"), "cp a.txt src/mains.c"},
+		{"cat note.txt", "", "cat notes.txt"},
+		{"grep note.txt a.txt", "", ""},
 		{"cd notes.tx", missing("notes.tx"), ""},
 		{"cat day2.log", missing("day2.log"), ""},
 		{"cat b.txt", missing("b.txt"), ""},

@@ -73,7 +73,9 @@ func (f failure) pathIn(c call, word *syntax.Word, last want) (correction, bool)
 	} else if path.IsAbs(typed) {
 		folder = "/"
 	}
-	if !f.output.blame(strings.TrimPrefix(typed, "./"), "no such file", "not a directory", "does not exist", "did not match", "cannot find", "cannot open", "can't open") {
+	// With no output to go by, a missing operand is the cause only where it has to be a path.
+	evident := len(f.output) == 0 && slices.Contains(strings.Fields("cd pushd ls cat less more wc stat file du source"), c.program())
+	if !evident && !f.output.blame(strings.TrimPrefix(typed, "./"), "no such file", "not a directory", "does not exist", "did not match", "cannot find", "cannot open", "can't open") {
 		return correction{}, false
 	}
 	meant, ok := f.resolve(folder, typed, last)

@@ -18,8 +18,8 @@ const notFound = 127
 
 // Slip returns command with one mistyped program, subcommand or path corrected,
 // and every other byte as it was. The output, which is stdout and stderr without
-// escapes, has to blame that word, and one correction has to stand out: else
-// Slip reports false. A nil scope is host.Process().
+// escapes, has to blame that word unless there is none, and one correction has to
+// stand out: else Slip reports false. A nil scope is host.Process().
 func Slip(scope host.Scope, command, output string, status int) (fixed string, ok bool) {
 	if status == 0 || len(command) > maxCommand {
 		return "", false

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"context"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -58,6 +59,18 @@ func (c *cli) listHistory(ctx context.Context, filter store.Filter, asJSON bool)
 		return err
 	}
 	out := bufio.NewWriter(c.Screen.Stdout())
+	if !asJSON {
+		lines, err := c.linesWithNoEntry(ctx, filter.Search)
+		if err != nil {
+			return err
+		}
+		if filter.Limit > 0 {
+			lines = lines[max(len(lines)+len(entries)-filter.Limit, 0):]
+		}
+		for _, line := range lines {
+			fmt.Fprintf(out, "%5s  %16s  %s\n", "-", "", visible.Line(line.Text))
+		}
+	}
 	for _, entry := range entries {
 		if asJSON {
 			_ = screen.JSON(out, entry) // Flush reports it
@@ -66,6 +79,32 @@ func (c *cli) listHistory(ctx context.Context, filter store.Filter, asJSON bool)
 		fmt.Fprintf(out, "%5d  %s  %s\n", entry.ID, stamp(entry.Time), visible.Line(describeEntry(entry)))
 	}
 	return out.Flush()
+}
+
+// linesWithNoEntry finds text that only the editor's history holds, such as imported commands.
+func (c *cli) linesWithNoEntry(ctx context.Context, text string) ([]store.Line, error) {
+	if text == "" {
+		return nil, nil
+	}
+	lines, err := c.Store.SearchLines(ctx, store.Filter{Search: text})
+	if err != nil {
+		return nil, err
+	}
+	entries, err := c.Store.Entries(ctx, store.Filter{Search: text})
+	logged := typedAs(entries)
+	return slices.DeleteFunc(lines, func(line store.Line) bool {
+		isThisSearch := strings.HasPrefix(strings.TrimPrefix(line.Text, "/"), "history ")
+		return logged[line.Text] || isThisSearch
+	}), err
+}
+
+// typedAs is the set of lines that could have led to the entries.
+func typedAs(entries []store.Entry) map[string]bool {
+	typed := map[string]bool{}
+	for _, entry := range entries {
+		typed[entry.Request], typed[entry.Command] = true, true
+	}
+	return typed
 }
 
 func describeEntry(entry store.Entry) string {
@@ -106,10 +145,19 @@ func (c *cli) deleteHistoryCommand() *cobra.Command {
 			if len(filter.IDs) > 0 && len(entries) == 0 {
 				return usage("there is no entry %s; `nlsh history` lists them", args[0])
 			}
-			if err := c.confirm(ctx, yes || len(filter.IDs) > 0, "Delete "+english.Plural(len(entries), "entry", "entries")+"?"); err != nil {
+			lines, err := c.linesWithNoEntry(ctx, filter.Search)
+			if err != nil {
 				return err
 			}
-			return c.deleteHistory(ctx, filter, entries)
+			what := english.Plural(len(entries)+len(lines), "entry", "entries")
+			if err := c.confirm(ctx, yes || len(filter.IDs) > 0, "Delete "+what+"?"); err != nil {
+				return err
+			}
+			if err := c.deleteHistory(ctx, filter, entries); err != nil {
+				return err
+			}
+			c.Screen.Say("Deleted " + what + ".")
+			return nil
 		},
 	}
 	command.Flags().BoolVar(&all, "all", false, "delete everything")
@@ -120,10 +168,7 @@ func (c *cli) deleteHistoryCommand() *cobra.Command {
 func (c *cli) deleteHistory(ctx context.Context, filter store.Filter, entries []store.Entry) error {
 	lines := filter
 	if len(filter.IDs) > 0 { // lines are numbered apart from entries
-		typed := map[string]bool{}
-		for _, entry := range entries {
-			typed[entry.Request], typed[entry.Command] = true, true
-		}
+		typed := typedAs(entries)
 		all, err := c.Store.SearchLines(ctx, store.Filter{})
 		if err != nil {
 			return err
@@ -138,10 +183,7 @@ func (c *cli) deleteHistory(ctx context.Context, filter store.Filter, entries []
 	if _, err := c.Store.DeleteLines(ctx, lines); err != nil {
 		return err
 	}
-	count, err := c.Store.DeleteEntries(ctx, filter)
-	if err == nil {
-		c.Screen.Say("Deleted " + english.Plural(count, "entry", "entries") + ".")
-	}
+	_, err := c.Store.DeleteEntries(ctx, filter)
 	return err
 }
 

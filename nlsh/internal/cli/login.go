@@ -8,6 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
 	"github.com/nlsh-project/nlsh/internal/host"
 	"github.com/nlsh-project/nlsh/nlsh/internal/app"
 )
@@ -65,7 +68,8 @@ func ownScript(name string) (*os.File, bool) {
 	if err != nil {
 		return nil, false
 	}
-	first, _, _ := bufio.NewReader(io.NewSectionReader(script, 0, 256)).ReadLine()
+	head := transform.NewReader(io.NewSectionReader(script, 0, 256), unicode.BOMOverride(transform.Nop))
+	first, _, _ := bufio.NewReader(head).ReadLine()
 	interpreter, found := strings.CutPrefix(string(first), "#!")
 	if found && slices.ContainsFunc(strings.Fields(interpreter), func(word string) bool { return filepath.Base(word) == "nlsh" }) {
 		return script, true

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"github.com/nlsh-project/nlsh/internal/host"
 	"github.com/nlsh-project/nlsh/interpreter"
@@ -56,7 +57,7 @@ func Read(name string) ([]string, error) {
 	if first, _, _ := bytes.Cut(data, []byte("\n")); isZsh(name, string(first)) {
 		parse, data = parseZsh, unmetafy(data)
 	}
-	data, _ = unicode.UTF8BOM.NewDecoder().Bytes(data) // it replaces what it cannot decode
+	data, _, _ = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data) // it replaces what it cannot decode
 	commands := parse(strings.Split(strings.TrimRight(strings.ReplaceAll(string(data), "\r\n", "\n"), "\n"), "\n"))
 	return slices.DeleteFunc(commands, func(command string) bool {
 		return strings.TrimSpace(command) == "" || strings.ContainsAny(command, "\x00\uFFFD")

@@ -36,10 +36,11 @@ func TestWhatTheRealShellsWrite(t *testing.T) {
 
 func TestUntidyFiles(t *testing.T) {
 	for text, want := range map[string]string{
-		"\uFEFFls\r\npwd\r\n":          "ls|pwd",
-		"ls\n\x00\x00cd\n\xff\n\npwd":  "ls|pwd",
-		"#1700000000\nls\npwd\n# note": "ls|pwd|# note",
-		"":                             "",
+		"\uFEFFls\r\npwd\r\n":            "ls|pwd",
+		"ls\n\x00\x00cd\n\xff\n\npwd":    "ls|pwd",
+		"#1700000000\nls\npwd\n# note":   "ls|pwd|# note",
+		"\xff\xfel\x00s\x00\r\x00\n\x00": "ls",
+		"":                               "",
 	} {
 		file := filepath.Join(t.TempDir(), "history")
 		if err := os.WriteFile(file, []byte(text), 0o600); err != nil {

@@ -84,6 +84,8 @@ func (j *job) consult(ctx context.Context, text string) error {
 	case j.Flags.Print && !j.printed && j.result == nil:
 		j.Screen.Remark(words)
 		return errors.New("the model gave no command; say more exactly what to do")
+	case j.Flags.Print && !j.printed && j.fixes.open(): // why there is no fix
+		j.Screen.Remark(words)
 	case len(j.planned) > 0 && j.result == nil && !j.asked:
 		j.Screen.Plan(append(j.ticked, j.planned[0]), j.planned[1:])
 	}
