@@ -2,11 +2,13 @@ package config
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 )
@@ -112,7 +114,10 @@ func jsonProblem(file string, text []byte, err error) error {
 	if syntax, found := errors.AsType[*json.SyntaxError](err); found {
 		offset = syntax.Offset
 	} else if wrong, found := errors.AsType[*json.UnmarshalTypeError](err); found {
-		offset, err = wrong.Offset, fmt.Errorf("%s cannot be a JSON %s", wrong.Field, wrong.Value)
+		wanted := map[reflect.Kind]string{
+			reflect.Slice: `a list, as in ["a"]`, reflect.String: "text in quotes", reflect.Int: "a whole number", reflect.Bool: "true or false",
+		}[wrong.Type.Kind()]
+		offset, err = wrong.Offset, fmt.Errorf("%s cannot be a JSON %s; write %s", cmp.Or(wrong.Field, "the file"), wrong.Value, cmp.Or(wanted, "an object, in { }"))
 	}
 	return fmt.Errorf("%s:%d: %w", file, 1+bytes.Count(text[:min(int(offset), len(text))], []byte("\n")), err)
 }
