@@ -68,6 +68,7 @@ func (in Inputs) Classify(line string, scope host.Scope) Classification {
 	case in.Voice != "" && trimmed == in.Voice && !programs.UserDefined(scope, trimmed):
 		return Classification{Kind: KindBuiltin, Text: "v"}
 	}
+	host.Foresee(scope, trimmed)
 	if text, ok := builtin(trimmed, scope); ok {
 		return Classification{Kind: KindBuiltin, Text: text}
 	}

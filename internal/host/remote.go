@@ -2,6 +2,8 @@ package host
 
 import (
 	"context"
+	"path"
+	"slices"
 	"strings"
 )
 
@@ -12,6 +14,62 @@ type Remote interface {
 	Script(ctx context.Context, script string) ([]byte, error)
 	// Forget drops what has been remembered of the files.
 	Forget()
+}
+
+// Foresee asks a remote host about every path that a line may name, all at once
+// and without waiting. The look-ups that follow then share one round trip.
+func Foresee(scope Scope, line string) {
+	const mostPaths, longestLine = 64, 4096
+	remote, isRemote := scope.Host().(Remote)
+	if !isRemote {
+		return
+	}
+	var paths []string
+	add := func(name string) {
+		for ; len(paths) < mostPaths && !slices.Contains(paths, name); name = path.Dir(name) {
+			paths = append(paths, name)
+		}
+	}
+	dir, previous := scope.Dir(), ""
+	for _, word := range roughWords(line[:min(len(line), longestLine)]) {
+		if word == "" || word[0] == '-' {
+			continue
+		}
+		name := path.Join(dir, word)
+		if word[0] == '/' || word[0] == '~' {
+			name = Abs(scope, word)
+		}
+		if add(name); previous == "cd" {
+			dir = name
+		} else if previous != "" {
+			add(path.Join(name, path.Base(previous))) // where cp or mv would put it
+		}
+		previous = word
+	}
+	for _, name := range paths {
+		go remote.RealPath(name) //nolint:errcheck // the host remembers the answers, a stat among them
+	}
+}
+
+// roughWords splits a line that need not be valid shell. A wrong guess costs only time.
+func roughWords(line string) (words []string) {
+	var word []rune
+	quote := rune(0)
+	for _, r := range line {
+		switch {
+		case r == quote && r != 0:
+			quote = 0
+		case quote == 0 && (r == '"' || r == '\''):
+			quote = r
+		case len(word) > 0 && word[len(word)-1] == '\\':
+			word[len(word)-1] = r
+		case quote == 0 && strings.ContainsRune(" \t\n;|&<>()=", r):
+			words, word = append(words, string(word)), nil
+		default:
+			word = append(word, r)
+		}
+	}
+	return append(words, string(word))
 }
 
 // Words quotes each word for any POSIX sh, and joins them with spaces.

@@ -34,7 +34,9 @@ func (m *memo[T]) get(name string, ask func() (T, error)) (T, error) {
 	m.mu.Unlock()
 	value, err := known.get()
 	if err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, fs.ErrPermission) {
-		m.forget() // the link may have dropped
+		m.mu.Lock()
+		defer m.mu.Unlock()
+		delete(m.answers, name) // the link may have dropped
 	}
 	return value, err
 }

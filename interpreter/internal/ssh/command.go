@@ -75,7 +75,9 @@ func (c client) args(options []string, command string) []string {
 }
 
 // keepAlive has ssh give up after the fourth interval of silence.
-func keepAlive() []string { return []string{"-o", "ServerAliveInterval=3", "-o", "ServerAliveCountMax=3"} }
+func keepAlive() []string {
+	return []string{"-o", "ServerAliveInterval=3", "-o", "ServerAliveCountMax=3"}
+}
 
 // serving are the options of a login that serves socket for as long as it runs.
 func serving(socket string) []string {

@@ -27,7 +27,7 @@ type Link struct {
 	// Dropped, if set, is told of a drop, after which only Connect connects.
 	Dropped func()
 
-	dialing sync.Mutex
+	dialing, glancing sync.Mutex
 
 	mu       sync.Mutex
 	latest   *Connection
@@ -127,6 +127,8 @@ func (l *Link) Glance() (*Connection, error) {
 	if c, err := l.Current(); err == nil {
 		return c, nil
 	}
+	l.glancing.Lock() // so that those who wait see how the first fared
+	defer l.glancing.Unlock()
 	l.mu.Lock()
 	failure, recent := l.failure, time.Since(l.failedAt) < retryPause
 	l.mu.Unlock()

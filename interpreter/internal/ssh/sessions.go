@@ -6,8 +6,10 @@ import (
 	"context"
 	"errors"
 	"io"
+	"os"
 	"os/exec"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/pkg/sftp"
@@ -55,10 +57,7 @@ type Helper struct {
 
 // Helper starts one.
 func (c *Connection) Helper(script string) (*Helper, error) {
-	return startHelper(c.Command("trap '' HUP\n" + mark + script))
-}
-
-func startHelper(cmd *exec.Cmd) (*Helper, error) {
+	cmd := c.Command("trap '' HUP\n" + mark + script)
 	input, output, err := start(cmd)
 	if err != nil {
 		return nil, err
@@ -84,11 +83,12 @@ func (h *Helper) Answer() (string, error) {
 func (h *Helper) Done() <-chan struct{} { return h.done }
 
 func (c *Connection) openFiles() error {
-	server, err := startHelper(c.client.session(c.life, c.socket, "sftp", "-T", "-s"))
+	server, err := startOnSocket(c.client.session(c.life, c.socket, "sftp", "-T", "-s"))
 	if err != nil {
 		return err
 	}
-	c.Files, err = sftp.NewClientPipe(&afterChatter{Reader: server.output}, server, sftp.UseConcurrentWrites(true))
+	context.AfterFunc(c.life, func() { server.Close() })
+	c.Files, err = sftp.NewClientPipe(&afterChatter{Reader: bufio.NewReader(server)}, server, sftp.UseConcurrentWrites(true))
 	if err != nil {
 		return err
 	}
@@ -97,6 +97,30 @@ func (c *Connection) openFiles() error {
 		return errors.Join(sftp.MaxPacketUnchecked(128<<10)(c.Files), sftp.MaxConcurrentRequestsPerFile(32)(c.Files))
 	}
 	return nil
+}
+
+// startOnSocket talks to a command through a socket, which holds far more than a pipe.
+func startOnSocket(cmd *exec.Cmd) (*os.File, error) {
+	syscall.ForkLock.RLock()
+	ends, err := syscall.Socketpair(syscall.AF_UNIX, syscall.SOCK_STREAM, 0)
+	if err != nil {
+		syscall.ForkLock.RUnlock()
+		return nil, err
+	}
+	for _, end := range ends {
+		syscall.CloseOnExec(end)
+		_ = syscall.SetsockoptInt(end, syscall.SOL_SOCKET, syscall.SO_SNDBUF, 2<<20) // it only helps the speed
+	}
+	syscall.ForkLock.RUnlock()
+	_ = syscall.SetNonblock(ends[0], true)
+	ours, theirs := os.NewFile(uintptr(ends[0]), "sftp"), os.NewFile(uintptr(ends[1]), "sftp")
+	defer theirs.Close()
+	cmd.Stdin, cmd.Stdout = theirs, theirs
+	if err := cmd.Start(); err != nil {
+		return nil, errors.Join(err, ours.Close())
+	}
+	go cmd.Wait() //nolint:errcheck // whoever reads or writes sees the end
+	return ours, nil
 }
 
 // afterChatter skips what an rc file printed before the first SFTP packet,

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os/signal"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"syscall"
@@ -81,6 +82,7 @@ func (c *cli) remoteCommand() *cobra.Command {
 	on := func(use, short string, args cobra.PositionalArgs, work func(context.Context, *app.Remote, []string) error) {
 		command.AddCommand(&cobra.Command{Use: use, Short: short, Args: args, RunE: func(command *cobra.Command, args []string) error {
 			c.catchSignals()
+			debug.SetGCPercent(800) // every SFTP packet is garbage, on a heap of a few megabytes
 			remote, err := c.login(command.Context(), append(args, cmp.Or(c.flags.Remote, app.RemoteFromEnvironment))[0], app.WhenTold)
 			if err != nil {
 				return err

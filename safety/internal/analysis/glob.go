@@ -81,6 +81,9 @@ func (sh *shell) step(prefixes []string, segment string, last bool) (matches []s
 		}
 		return matches, true
 	}
+	if len(prefixes) > 0 && sh.tooBig(cleanPath(sh.dir, prefixes[0])) { // before the shell is asked for its options
+		return nil, false
+	}
 	// Whether bash has globstar on is not known, so ** is taken at its widest.
 	deep := segment == "**"
 	options, _ := sh.scope.Var("BASHOPTS")
@@ -92,7 +95,7 @@ func (sh *shell) step(prefixes []string, segment string, last bool) (matches []s
 	}
 	for i := 0; i < len(prefixes) && sh.paths >= 0; i++ {
 		prefix := prefixes[i]
-		if sh.tooBig(cleanPath(sh.dir, prefix)) {
+		if i > 0 && sh.tooBig(cleanPath(sh.dir, prefix)) {
 			return nil, false
 		}
 		if deep && !last {
@@ -115,10 +118,14 @@ func (sh *shell) step(prefixes []string, segment string, last bool) (matches []s
 }
 
 // tooBig reports a folder that a glance should not list. Common file systems
-// give a folder a size that grows with its entries.
+// give a folder a size that grows with its entries. On a remote host, any
+// listing costs several round trips.
 func (w *walker) tooBig(folder string) bool {
 	if !w.hurried {
 		return false
+	}
+	if w.machine.Name() != "" {
+		return true
 	}
 	info, err := w.machine.Stat(folder)
 	return err == nil && info.Size() > glanceFolder
