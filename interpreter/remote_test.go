@@ -51,13 +51,12 @@ func (r remoteRig) shell(options Options) *Shell {
 	return shell
 }
 
-func (r remoteRig) expect(shell *Shell, command, want string) Result {
+func (r remoteRig) expect(shell *Shell, command, want string) {
 	r.Helper()
-	result, err := shell.Run(r.T.Context(), Command{Text: command})
+	result, err := shell.Run(r.Context(), Command{Text: command})
 	if err != nil || strings.TrimSpace(result.Output) != want {
 		r.Fatalf("%s: %+v, %v; want %q", command, result, err, want)
 	}
-	return result
 }
 
 // once does something as soon as a file appears in the host's home.
@@ -112,18 +111,18 @@ func TestRemoteShell(t *testing.T) {
 			r.Errorf("before: %v; after: %t, %q, %t", absent, found, alias, isFunction)
 		}
 
-		ctx, cancel := context.WithCancel(r.T.Context())
+		ctx, cancel := context.WithCancel(r.Context())
 		r.once("asleep", cancel)
 		if result, err := shell.Run(ctx, Command{Text: "kept=1; sh -c 'touch ~/asleep; exec sleep 60'"}); err != nil || !result.Interrupted || result.Restarted {
 			r.Fatalf("interrupted: %+v, %v", result, err)
 		}
 		r.expect(shell, "echo $kept", "1")
-		if result, err := shell.Run(r.T.Context(), Command{Text: "exit 255"}); err != nil || result.Status != 255 {
+		if result, err := shell.Run(r.Context(), Command{Text: "exit 255"}); err != nil || result.Status != 255 {
 			r.Fatalf("exit 255: %+v, %v", result, err)
 		}
 
 		r.once("count", r.server.Cut)
-		_, err := shell.Run(r.T.Context(), Command{Text: "echo once >>~/count; sleep 5"})
+		_, err := shell.Run(r.Context(), Command{Text: "echo once >>~/count; sleep 5"})
 		if !errors.Is(err, ErrOutcomeUnknown) || !errors.Is(err, ErrUnreachable) {
 			r.Fatalf("cut: %v", err)
 		}
@@ -208,7 +207,7 @@ func TestControlPersistSparesTheNextLogin(t *testing.T) {
 
 // shortFolder has a path that leaves room for a socket's name.
 func shortFolder(t *testing.T) string {
-	folder, err := os.MkdirTemp("/tmp", "nlsh")
+	folder, err := os.MkdirTemp("/tmp", "nlsh") //nolint:usetesting // t.TempDir is too long
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -255,7 +254,7 @@ func TestAnAwkwardFolderIsFoundAgain(t *testing.T) {
 		options.Dir = name
 		shell := r.shell(options)
 		r.once("begun", r.server.Cut)
-		if _, err := shell.Run(r.T.Context(), Command{Text: "echo inside >mark; touch ~/begun; sleep 5"}); !errors.Is(err, ErrOutcomeUnknown) {
+		if _, err := shell.Run(r.Context(), Command{Text: "echo inside >mark; touch ~/begun; sleep 5"}); !errors.Is(err, ErrOutcomeUnknown) {
 			r.Fatal(err)
 		}
 		r.expect(shell, "cat mark", "inside")

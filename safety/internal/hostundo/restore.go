@@ -144,9 +144,9 @@ func (r *Restoration) script() string {
 	script.WriteString(restoring + "copies=" + host.Words(r.copies) + "\n")
 	do := func(words ...string) { script.WriteString(host.Words(words...) + "\n") }
 	for _, step := range slices.Backward(r.steps) {
-		switch name, is := string(step.Path), step.After.Kind; {
-		case is == absent || is == step.Before.Kind:
-		case is == folder:
+		switch name := string(step.Path); step.After.Kind {
+		case absent, step.Before.Kind:
+		case folder:
 			do("must", "rmdir", name)
 		default:
 			do("must", "rm", "-f", name)
