@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 
 	"github.com/nlsh-project/nlsh/internal/local/download"
@@ -68,11 +69,22 @@ func (r *Runtime) createQuantised(ctx context.Context, recipe ollama.Recipe, ui 
 
 // upload gives Ollama the files, and returns their digests by path.
 func (r *Runtime) upload(ctx context.Context, s source, dir string, files []download.File, ui UI) (map[string]string, error) {
+	scratch, err := os.MkdirTemp("", "nlsh-import")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(scratch)
 	digests := map[string]string{}
 	var before int64
 	label, total := "Importing "+s.name, download.Size(files)
 	for _, f := range files {
-		digest, err := r.ollama().Upload(ctx, filepath.Join(dir, f.Path), func(done int64) { ui.Progress(label, before+done, total) })
+		path := filepath.Join(dir, f.Path)
+		if f.Path == "tokenizer.json" {
+			if path, err = legibleTokenizer(path, scratch); err != nil {
+				return nil, err
+			}
+		}
+		digest, err := r.ollama().Upload(ctx, path, func(done int64) { ui.Progress(label, before+done, total) })
 		if err != nil {
 			return nil, err
 		}
