@@ -167,3 +167,20 @@ func ExampleRedactor() {
 	// false true <nil>
 	// mysql -u shop -ptr33house -e 'select 1'
 }
+
+func TestRedactTrustsATellingPrefix(t *testing.T) {
+	const letters = "abcdefghijklmnopqrstuvwxyz"
+	for word, secret := range map[string]bool{
+		"sk-" + letters + "123456":         true,
+		"sk-proj-" + letters + "123456":    true,
+		"sk-or-v1-0123456789" + letters:    true,
+		"xoxb-" + "123456789012-abcdefghi": true,
+		"sk-learn-tutorial-part-2-of-12":   false,
+		"sk-" + letters:                    false,
+		"xoxb-your-bot-token-goes-here":    false,
+	} {
+		if got := safety.NewRedactor(nil).Redact("use " + word); strings.Contains(got, word) == secret {
+			t.Errorf("%q became %q", word, got)
+		}
+	}
+}

@@ -106,13 +106,23 @@ func (s *scanner) prefixed(start, end int) {
 			end = start + len(strings.TrimRight(s.text[start:skip(s.text, start, isDotted)], "."))
 		}
 		body := s.text[min(start+len(prefix), end):end]
-		// Few other things start with a long prefix, so less is asked of what follows one.
-		sure := len(prefix) >= 4 && len(body) >= 20 && all(body, isAlnum) && some(body, isDigit)
+		// Few other things start with these prefixes, so less is asked of what follows one.
+		sure := (len(prefix) >= 4 || prefix == "sk-") && some(body, isDigit) && longestRun(body) >= 20 ||
+			strings.HasPrefix(prefix, "xox") && isDigit(at(body, 0))
 		if len(body) >= 16 && (sure || random(body)) && !isFileName(s.text, end) {
 			s.hide(start, end)
 			return
 		}
 	}
+}
+
+// longestRun is the most letters and digits that text has in a row.
+func longestRun(text string) (longest int) {
+	for i := 0; i < len(text); i++ {
+		end := skip(text, i, isAlnum)
+		longest, i = max(longest, end-i), end
+	}
+	return longest
 }
 
 // isFileName reports whether an extension follows the word that ends at end.
