@@ -128,9 +128,13 @@ func (r Review) Reasons() []string {
 // files (15 B) under build/" does for "deletes build".
 func covers(stake, reason string) bool {
 	verb, target, _ := strings.Cut(reason, " ")
-	_, folder, under := strings.Cut(stake, " under ")
-	return strings.HasPrefix(stake, reason+" (") ||
-		under && strings.HasPrefix(stake, verb+" ") && strings.HasSuffix("/"+strings.TrimSuffix(target, "/")+"/", "/"+folder)
+	subject, sameVerb := strings.CutPrefix(stake, verb+" ")
+	if _, folder, under := strings.Cut(subject, " under "); under {
+		subject = folder
+	} else if size := strings.LastIndex(subject, " ("); size >= 0 {
+		subject = subject[:size]
+	}
+	return sameVerb && strings.HasSuffix("/"+strings.TrimSuffix(target, "/"), "/"+strings.TrimSuffix(subject, "/"))
 }
 
 // Grave reports that only the whole word "yes" may run the command.

@@ -165,3 +165,21 @@ func TestPermitRead(t *testing.T) {
 		}
 	}
 }
+
+func TestAReasonIsGivenOnce(t *testing.T) {
+	for _, test := range []struct {
+		stake, reason string
+		want          int
+	}{
+		{"deletes notes (6 B)", "deletes notes", 1},
+		{"deletes notes (6 B)", "deletes ~/notes", 1},
+		{"deletes 2 files (15 B) under build/", "deletes ~/shop/build", 1},
+		{"deletes notes (6 B)", "deletes ~/footnotes", 2},
+		{"deletes notes (6 B)", "overwrites notes", 2},
+	} {
+		review := gate.Review{Stakes: []string{test.stake}, Assessment: safety.Assessment{Reasons: []string{test.reason}}}
+		if got := review.Reasons(); len(got) != test.want {
+			t.Errorf("%q and %q gave %q", test.stake, test.reason, got)
+		}
+	}
+}
