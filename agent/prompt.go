@@ -55,13 +55,14 @@ func (x *exchange) messages() []llms.MessageContent {
 
 // preamble is the system message, and the examples that a plain model needs.
 func (x *exchange) preamble() []llms.MessageContent {
-	prompt, examples := toolPrompt, []llms.MessageContent(nil)
+	prompt, machine, examples := toolPrompt, describeMachine(x.scope), []llms.MessageContent(nil)
 	if x.chat {
 		prompt = chatPrompt
 	} else if x.Plain {
-		prompt, examples = plainPrompt, plainExamples()
+		// Next to the request, a small model would copy the folder into every path.
+		prompt, machine, examples = plainPrompt, machine+" Folder: "+x.scope.Dir(), x.plainExamples()
 	}
-	system := strings.TrimSpace(prompt + "\n" + describeMachine(x.scope) + "\n\n" + x.Instructions)
+	system := strings.TrimSpace(prompt + "\n" + machine + "\n\n" + x.Instructions)
 	return append([]llms.MessageContent{llms.TextParts(llms.ChatMessageTypeSystem, system)}, examples...)
 }
 
@@ -106,8 +107,12 @@ func (x *exchange) situation(past []llms.MessageContent, room int) string {
 	if len(x.commands) > 0 {
 		text.WriteString("Recent commands:\n" + describeCommands(x.commands, results(past), room-text.Len()))
 	}
-	fmt.Fprintf(&text, "Folder: %s\nRequest: %s", x.scope.Dir(), x.request.Text)
-	return text.String()
+	if x.Plain && !x.chat {
+		text.WriteString(x.namedFiles())
+	} else {
+		text.WriteString("Folder: " + x.scope.Dir() + "\n")
+	}
+	return text.String() + "Request: " + x.request.Text
 }
 
 // describeCommands lists every command. The latest gets half of the room for

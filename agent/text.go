@@ -24,6 +24,9 @@ func (x *exchange) commandIn(text string) (Proposal, bool) {
 	if proposal, found := proposalInJSON(body); found {
 		return proposal, true
 	}
+	if proposal, found := proposalInPlain(body); found && x.Plain && !x.isSentence(proposal.Command) {
+		return proposal, true
+	}
 	if language, _, fenced := outerFence(text); fenced {
 		return Proposal{Command: body, Done: true}, isShell(language)
 	}

@@ -18,16 +18,10 @@ type chatRequest struct {
 	Temperature     *float64        `json:"temperature,omitempty"`
 	ReasoningEffort string          `json:"reasoning_effort,omitempty"`
 	Reasoning       *reasoning      `json:"reasoning,omitempty"`
-	ResponseFormat  *chatFormat     `json:"response_format,omitempty"`
 }
 
 type reasoning struct {
 	Effort string `json:"effort"`
-}
-
-type chatFormat struct {
-	Type   string  `json:"type"`
-	Schema *schema `json:"json_schema"`
 }
 
 type chatTool struct {
@@ -97,9 +91,6 @@ func (c *Client) chatRequest(r *request) chatRequest {
 		out.Reasoning = &reasoning{effort}
 	} else {
 		out.ReasoningEffort = effort
-	}
-	if r.schema != nil {
-		out.ResponseFormat = &chatFormat{"json_schema", r.schema}
 	}
 	return out
 }

@@ -16,7 +16,6 @@ type request struct {
 	conversation
 	model       string
 	tools       []tool
-	schema      *schema
 	maxTokens   int
 	temperature *float64
 }
@@ -25,25 +24,6 @@ type tool struct {
 	Name        string          `json:"name"`
 	Description string          `json:"description,omitempty"`
 	Parameters  json.RawMessage `json:"parameters"`
-}
-
-type schema struct {
-	Name   string          `json:"name"`
-	Schema json.RawMessage `json:"schema"`
-}
-
-const schemaKey = "nlsh:schema"
-
-// WithSchema asks for a reply in JSON that fits jsonSchema. It binds Ollama and
-// OpenAI when no tools are offered, so the prompt must ask for JSON too and the
-// reply must be checked.
-func WithSchema(name string, jsonSchema json.RawMessage) llms.CallOption {
-	return func(options *llms.CallOptions) {
-		if options.Metadata == nil {
-			options.Metadata = map[string]any{}
-		}
-		options.Metadata[schemaKey] = &schema{name, jsonSchema}
-	}
 }
 
 // Call answers a single prompt.
@@ -124,9 +104,6 @@ func (c *Client) prepare(messages []llms.MessageContent, settings llms.CallOptio
 	}
 	if r.tools, err = c.tools(settings.Tools); err != nil {
 		return nil, err
-	}
-	if c.profile.schema && len(r.tools) == 0 {
-		r.schema, _ = settings.Metadata[schemaKey].(*schema)
 	}
 	return r, nil
 }

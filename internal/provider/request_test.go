@@ -1,7 +1,6 @@
 package provider
 
 import (
-	"encoding/json"
 	"net/http"
 	"strings"
 	"testing"
@@ -13,7 +12,7 @@ import (
 
 func TestChatProfiles(t *testing.T) {
 	const common = `"model":"small","messages":[{"role":"user","content":"hi"}],"stream":true`
-	options := []llms.CallOption{llms.WithMaxTokens(100), llms.WithTemperature(0.5), WithSchema("s", json.RawMessage(`{"type":"object"}`))}
+	options := []llms.CallOption{llms.WithMaxTokens(100), llms.WithTemperature(0.5)}
 	for name, tt := range map[string]struct {
 		endpoint Endpoint
 		options  []llms.CallOption
@@ -26,8 +25,7 @@ func TestChatProfiles(t *testing.T) {
 		"gemini":              {Endpoint{Service: Gemini}, nil, ``},
 		"the user's setting":  {Endpoint{Service: Gemini, Temperature: new(0.2)}, options, `,"max_tokens":8292,"temperature":0.2`},
 		"ollama":              {Endpoint{Service: Ollama}, nil, `,"max_tokens":2048,"temperature":0,"stream_options":{"include_usage":true}`},
-		"ollama with options": {Endpoint{Service: Ollama}, options, `,"max_tokens":100,"temperature":0.5,"stream_options":{"include_usage":true},
-			"response_format":{"type":"json_schema","json_schema":{"name":"s","schema":{"type":"object"}}}`},
+		"ollama with options": {Endpoint{Service: Ollama}, options, `,"max_tokens":100,"temperature":0.5,"stream_options":{"include_usage":true}`},
 	} {
 		t.Run(name, func(t *testing.T) {
 			client, server := connect(t, tt.endpoint, fakemodel.Text("ok"))
@@ -69,7 +67,7 @@ func TestMistralGetsAReplyBetweenAResultAndTheUser(t *testing.T) {
 
 func TestResponsesRequest(t *testing.T) {
 	ok := responsesWire().says("ok")
-	client, server := connect(t, Endpoint{Service: OpenAI, ReasoningEffort: "low"}, ok, ok)
+	client, server := connect(t, Endpoint{Service: OpenAI, ReasoningEffort: "low"}, ok)
 	generate(t, client, history(), withShell(), llms.WithMaxTokens(100), llms.WithTemperature(0))
 	equal(t, "path", server.Requests()[0].Path, "/v1/responses")
 	wantSent(t, server, "@this", `{"model":"small","stream":true,"store":false,
@@ -81,9 +79,6 @@ func TestResponsesRequest(t *testing.T) {
 			{"type":"function_call_output","call_id":"a","output":`+interrupted+`},
 			{"type":"function_call_output","call_id":"b","output":"(empty)"},
 			{"type":"message","role":"user","content":"stop"}]}`)
-
-	generate(t, client, asking("hi"), WithSchema("s", json.RawMessage(`{"type":"object"}`)))
-	wantSent(t, server, "text", `{"format":{"type":"json_schema","name":"s","schema":{"type":"object"}}}`)
 }
 
 func TestMessagesRequest(t *testing.T) {

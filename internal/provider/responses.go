@@ -21,20 +21,12 @@ type responsesRequest struct {
 	MaxOutputTokens int             `json:"max_output_tokens,omitempty"`
 	Temperature     *float64        `json:"temperature,omitempty"`
 	Reasoning       *reasoning      `json:"reasoning,omitempty"`
-	Text            struct {
-		Format *responsesFormat `json:"format"`
-	} `json:"text,omitzero"`
 }
 
 type responsesTool struct {
 	Type string `json:"type"`
 	tool
 	Strict bool `json:"strict"` // true would make every optional argument required
-}
-
-type responsesFormat struct {
-	Type string `json:"type"`
-	schema
 }
 
 type inputItem struct {
@@ -61,9 +53,6 @@ func (c *Client) askResponses(ctx context.Context, r *request, reply *reply) err
 	}
 	if effort := c.endpoint.ReasoningEffort; effort != "" {
 		out.Reasoning = &reasoning{effort}
-	}
-	if r.schema != nil {
-		out.Text.Format = &responsesFormat{"json_schema", *r.schema}
 	}
 	return c.post(ctx, r.call("responses", reply), out, func(body *body) error { return readResponse(body, reply) })
 }

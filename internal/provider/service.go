@@ -91,7 +91,6 @@ type profile struct {
 	reasoningRoom  int  // added to the caller's limit, which hidden reasoning also counts against
 	ownSampling    bool // a caller's temperature is refused or harms reasoning
 	greedy         bool // temperature 0 unless told otherwise
-	schema         bool
 	warmsUp        bool // a first reply may be empty
 	streamUsage    bool // usage has to be asked for
 	pdf, audio     bool
@@ -105,7 +104,7 @@ func (e Endpoint) profile() profile {
 	case OpenRouter:
 		p.pdf, p.audio, p.warmsUp = true, true, true
 	case OpenAI:
-		p.pdf, p.schema = true, true
+		p.pdf = true
 	case Anthropic:
 		p.pdf, p.replyTokens = true, 16_384
 	case Gemini:
@@ -113,7 +112,7 @@ func (e Endpoint) profile() profile {
 	case Ollama:
 		// Ollama may have to load the model first, and holds a tool call back until it is whole.
 		p = profile{
-			contextTokens: 4096, silentOverflow: true, replyTokens: 2048, greedy: true, schema: true, streamUsage: true,
+			contextTokens: 4096, silentOverflow: true, replyTokens: 2048, greedy: true, streamUsage: true,
 			firstToken: 10 * time.Minute, idle: 5 * time.Minute,
 		}
 	default:
