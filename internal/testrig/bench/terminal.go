@@ -156,8 +156,10 @@ func (b *bench) keyPress() error {
 
 // pressing times a key that no history entry matches, which is the longest search.
 func pressing(s *seat.Seat) trial {
+	turn := 0 // the editor redraws only what differs from the last line
 	return func() (time.Duration, error) {
-		if _, err := s.Type("\x15git log Q", "Q"); err != nil {
+		turn++
+		if _, err := s.Type(fmt.Sprintf("\x15git log --oneline -n %dQ", turn), "Q"); err != nil {
 			return 0, err
 		}
 		time.Sleep(time.Millisecond)
