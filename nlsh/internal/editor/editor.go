@@ -71,7 +71,7 @@ type Options struct {
 	// Actions are keys in inputrc notation, such as `\C-x\C-r`, that end
 	// ReadLine with an ActionError and keep the draft.
 	Actions []string
-	// Waiting is called as a ReadLine begins, from when InterruptIfUntouched works.
+	// Waiting is called once ReadLine has shown the prompt, from when InterruptIfUntouched works.
 	Waiting func()
 }
 
@@ -126,9 +126,6 @@ func (e *Editor) ReadLine(ctx context.Context, prompt string) (string, error) {
 		e.yield = cancel
 		e.mu.Unlock()
 		defer e.touch()
-	}
-	if e.opts.Waiting != nil {
-		e.opts.Waiting()
 	}
 	return e.read(ctx, readingLine, prompt, start)
 }

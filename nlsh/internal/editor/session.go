@@ -49,6 +49,9 @@ func (e *Editor) read(ctx context.Context, p purpose, prompt string, start draft
 		e.term.Discard(ctx)
 	}
 	e.screen.show(view{head: prompt})
+	if p == readingLine && e.opts.Waiting != nil {
+		e.opts.Waiting()
+	}
 	s.buffer = e.engine()
 	s.buffer.begin(start)
 	defer s.buffer.end()

@@ -19,7 +19,7 @@ func (s *Session) editorOptions() editor.Options {
 		Incomplete: s.incomplete,
 		Complete:   s.complete,
 		Actions:    []string{voiceKey},
-		Waiting:    s.repl.startErrands,
+		Waiting:    s.promptShown,
 	}
 }
 

@@ -54,11 +54,11 @@ func (s *Session) prompt(ctx context.Context) string {
 
 // shellsPrompt is "" until the rc file has been read, which the prompt does not wait for.
 func (s *Session) shellsPrompt(ctx context.Context) string {
-	live, lines := s.shell.live, s.repl.editor
+	sh, lines := s.shell, s.repl.editor
 	if !s.shell.ready() {
 		s.repl.whileWaiting(func(ctx context.Context) {
 			select {
-			case <-live.Ready():
+			case <-sh.live.Ready():
 				lines.InterruptIfUntouched()
 			case <-ctx.Done():
 			}
@@ -67,7 +67,7 @@ func (s *Session) shellsPrompt(ctx context.Context) string {
 	}
 	ctx, cancel := context.WithTimeout(ctx, ownPromptPatience)
 	defer cancel()
-	own, err := live.Prompt(ctx)
+	own, err := sh.live.Prompt(ctx)
 	if err != nil {
 		s.Log.Debug("the shell's prompt", "error", err)
 		return ""

@@ -23,6 +23,7 @@ const historyLines = 100_000
 // repl is what a session has only at a prompt.
 type repl struct {
 	console
+	end context.CancelCauseFunc
 	// errands start when the next prompt is up, and are cancelled when it ends.
 	errands   []func(context.Context)
 	promptCtx context.Context
@@ -48,8 +49,13 @@ func (s *Session) REPL(ctx context.Context, first func(context.Context) error) e
 	if err := s.openREPL(end); err != nil {
 		return err
 	}
+	if first != nil || s.Remote != nil { // otherwise it starts behind the first prompt
+		if err := s.seat(s.shell); err != nil {
+			return err
+		}
+	}
 	s.banner()
-	guard.Go(func() { s.loadHistory(ctx) })
+	s.repl.whileWaiting(func(context.Context) { s.loadHistory(ctx) })
 	s.offerImport()
 	if first != nil {
 		s.busy(ctx, func(ctx context.Context) {
@@ -73,13 +79,13 @@ func (s *Session) openREPL(end context.CancelCauseFunc) error {
 		return app.Usage.Because(errors.New("there is no controlling terminal for a prompt; pass a line with -c, or pipe lines in"))
 	}
 	tty.Hold()
-	r := &repl{console: console{tty: tty, spoke: make(chan struct{})}, dir: s.shell.Scope().Dir()}
+	r := &repl{console: console{tty: tty, spoke: make(chan struct{})}, end: end, dir: s.shell.Scope().Dir()}
 	s.repl = r
 	r.editor = editor.New(tty, s.editorOptions())
 	s.Screen.EnterREPL(r.editor)
 
 	tty.OnSignal(func(signal os.Signal) { end(app.Status(128 + signal.(syscall.Signal))) })
-	return s.seat(s.shell)
+	return nil
 }
 
 // seat starts a shell on the REPL's terminal.
@@ -150,16 +156,15 @@ func (s *Session) readyFor(ctx context.Context, line string) bool {
 func (s *Session) readLine(ctx context.Context) (string, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	if !s.shell.ready() {
-		ready := s.shell.live.Ready()
-		go func() {
+	if sh := s.shell; !sh.ready() {
+		s.repl.whileWaiting(func(ctx context.Context) {
 			select {
 			case <-s.repl.spoke:
 				cancel()
-			case <-ready:
+			case <-sh.live.Ready():
 			case <-ctx.Done():
 			}
-		}()
+		})
 	}
 	s.repl.promptCtx = ctx
 	return s.repl.editor.ReadLine(ctx, s.withMicrophoneMark(s.prompt(ctx)))
@@ -175,8 +180,15 @@ func (s *Session) busy(ctx context.Context, work func(context.Context)) {
 // whileWaiting does an errand in the background of the next prompt.
 func (r *repl) whileWaiting(errand func(context.Context)) { r.errands = append(r.errands, errand) }
 
-func (r *repl) startErrands() {
-	ctx := r.promptCtx
+// promptShown starts what the prompt does not wait for.
+func (s *Session) promptShown() {
+	r, ctx := s.repl, s.repl.promptCtx
+	if s.shell.live == nil {
+		if err := s.seat(s.shell); err != nil {
+			r.end(err)
+			return
+		}
+	}
 	for _, errand := range r.errands {
 		guard.Go(func() { errand(ctx) })
 	}
