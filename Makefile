@@ -2,11 +2,13 @@ GOLANGCI_LINT := v2.15.0
 TOOLS := $(CURDIR)/bin/tools
 # The recorder is built and tested wherever PortAudio's headers are.
 TAGS = $(shell pkg-config --exists portaudio-2.0 2>/dev/null && echo portaudio)
+# The version is Go's own stamp, so GOFLAGS must not turn that off.
+BUILDFLAGS := -trimpath -buildvcs=auto
 
 .PHONY: build run test test-tools lint eval bench soak fuzz dist clean
 
 build:
-	CGO_ENABLED=0 go build -trimpath -o bin/nlsh ./cmd/nlsh
+	CGO_ENABLED=0 go build $(BUILDFLAGS) -o bin/nlsh ./cmd/nlsh
 	$(if $(TAGS),-CGO_ENABLED=1 go build -trimpath -tags portaudio -o bin/nlsh-rec ./cmd/nlsh-rec)
 
 run: build
@@ -60,7 +62,7 @@ dist: build
 archive-%:
 	cp -R dist/share dist/$*
 	CGO_ENABLED=0 GOOS=$(firstword $(subst _, ,$*)) GOARCH=$(lastword $(subst _, ,$*)) \
-		go build -trimpath -ldflags '-s -w' -o dist/$*/nlsh ./cmd/nlsh
+		go build $(BUILDFLAGS) -ldflags '-s -w' -o dist/$*/nlsh ./cmd/nlsh
 	tar -czf dist/nlsh_$(VERSION)_$*.tar.gz -C dist --owner 0 --group 0 --transform 's/^$*/nlsh/' $*
 
 deb-%: archive-linux_%
