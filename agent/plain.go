@@ -20,8 +20,11 @@ const (
 	plainPrompt = `Turn the request into the simplest shell command that does exactly what was asked. ` +
 		`It runs in the folder, so use relative paths. Reply with the command, then a line with # and a few words on what it does.`
 
-	// plainPastBytes is small because a local model reads slowly and is easily distracted.
+	// The past is kept short because a local model reads slowly and is easily
+	// distracted. The commands of earlier turns are still listed.
 	plainPastBytes = 2000
+	plainTurns     = 2
+
 	plainMaxTokens = 400
 	plainRecipes   = 4
 	maxNamedFiles  = 4

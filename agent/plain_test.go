@@ -48,3 +48,16 @@ func TestAPlainModelIsShownNearExamplesAndNamedFiles(t *testing.T) {
 		}
 	}
 }
+
+func TestAPlainModelGetsEveryCommandButOnlyTheLatestRequests(t *testing.T) {
+	r := newRig(t)
+	r.Plain = true
+	for _, word := range []string{"alpha", "beta", "gamma", "delta"} {
+		r.server.Respond(func(fakemodel.Request) fakemodel.Reply { return fakemodel.Text("echo " + word + "\n# Says it") })
+		r.do(t, "say "+word)
+	}
+	sent := r.latest().Text()
+	if strings.Contains(sent, "say alpha") || !strings.Contains(sent, "$ echo alpha") || !strings.Contains(sent, "say beta") {
+		t.Errorf("sent:\n%s", sent)
+	}
+}

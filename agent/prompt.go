@@ -37,11 +37,12 @@ func (x *exchange) messages() []llms.MessageContent {
 		steps = shrink(x.steps, limit)
 	}
 	room = min(room-size(steps), maxPastBytes)
+	turns := x.turns
 	if x.Plain && !x.chat {
-		room = min(room, plainPastBytes)
+		room, turns = min(room, plainPastBytes), turns[max(len(turns)-plainTurns, 0):]
 	}
 
-	past := recentTurns(x.turns, room/2)
+	past := recentTurns(turns, room/2)
 	opening := llms.MessageContent{
 		Role:  llms.ChatMessageTypeHuman,
 		Parts: joinText(append(slices.Clone(x.request.Attachments), llms.TextPart(x.situation(past, room-size(past))))),
