@@ -52,7 +52,7 @@ func (l *library) Output(_ context.Context, _ string, args ...string) ([]byte, e
 
 func machine() (*host.Fixed, *library) {
 	const installed = "apt-get bash chmod curl find gcc git ls make man python3 sudo timeout uname wipe xargs"
-	scope, h := fakehost.Scope(installed, "deploy.sh", "ls")
+	scope, h := fakehost.Scope(installed, "deploy.sh", "ls", "app.py", "-Z", "src/run")
 	for name := range strings.FieldsSeq(installed) {
 		h.Write("/bin/"+name, "")
 	}
