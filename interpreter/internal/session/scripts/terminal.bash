@@ -144,7 +144,7 @@ _nlsh_begin() {
 	_nlsh_finish 0 '' "$-" 0
 }
 
-_nlsh_in_rc() { ((${#BASH_SOURCE[@]} > 2)); }
+_nlsh_in_rc() { ((${#BASH_SOURCE[@]} > 2)) && [[ ${FUNCNAME[*]} != *_nlsh_begin* ]]; }
 
 readonly -f $'\x06' _nlsh_finish # without these the feed would spin for ever
 trap '_nlsh_in_rc && return 130' INT # Ctrl-C leaves the user's file, not this one
