@@ -20,9 +20,10 @@ function _nlsh_key_ask {
 function _nlsh_key_pressed {
 	local made
 	setopt local_options local_traps
-	trap : INT # Ctrl-C stops nlsh, and the line stays
+	# Ctrl-C stops nlsh, and the line stays. Running a trap would redraw it too early.
+	trap '' INT
 	zle -I
-	if made=$(_nlsh_key_ask "$BUFFER"); then
+	if made=$(trap - INT; _nlsh_key_ask "$BUFFER"); then
 		BUFFER=$made
 		CURSOR=${#BUFFER}
 	fi
