@@ -1,9 +1,11 @@
 # Running a command with eval, which hides $?, $_ and PIPESTATUS and would show
 # in a trace. The text is put between one statement that brings those back and
 # one that saves them.
+#
+# No array is assigned whole, as x=(...), here or anywhere else in a turn. bash
+# lends its parser to that, and Ctrl-C just then leaves it at end of file for good.
 
-_nlsh_running= _nlsh_line= _nlsh_last= _nlsh_flags=
-_nlsh_pipeline=(0)
+_nlsh_running= _nlsh_line= _nlsh_last= _nlsh_flags= _nlsh_pipeline=
 _nlsh_saving='{ _nlsh_save "$?" "$_" "$-" "${'$_nlsh_statuses'[@]}"; set +xva; } 2>/dev/null'
 
 # _nlsh_save STATUS LAST-WORD FLAGS PIPESTATUS... counts once for each command.
@@ -12,7 +14,11 @@ _nlsh_save() {
 	set +a
 	_nlsh_status=$1 _nlsh_last=$2 _nlsh_flags=${3//[^xva]/}
 	shift 3
-	_nlsh_pipeline=("$@")
+	_nlsh_pipeline=
+	while (($#)); do
+		_nlsh_pipeline+="${_nlsh_pipeline:+|}(exit $1)"
+		shift
+	done
 	_nlsh_restore_pagers
 	_nlsh_running=
 }
@@ -20,12 +26,9 @@ _nlsh_save() {
 # _nlsh_compose FORM TEXT sets the line to eval. FORM is "whole" if a statement
 # can safely follow TEXT.
 _nlsh_compose() {
-	local _nlsh_before="_nlsh_return $_nlsh_status \"\$_nlsh_last\"" _nlsh_one
-	if ((${#_nlsh_pipeline[@]} > 1)) && [[ $2 == *"$_nlsh_statuses"* ]]; then
-		_nlsh_before=
-		for _nlsh_one in "${_nlsh_pipeline[@]}"; do
-			_nlsh_before+="${_nlsh_before:+|}(exit $_nlsh_one)"
-		done
+	local _nlsh_before="_nlsh_return $_nlsh_status \"\$_nlsh_last\""
+	if [[ $_nlsh_pipeline == *'|'* && $2 == *"$_nlsh_statuses"* ]]; then
+		_nlsh_before=$_nlsh_pipeline
 	fi
 	((_nlsh_status)) && _nlsh_before+=' && :' # a failure here must not trip set -e
 	_nlsh_line="$_nlsh_before; "

@@ -36,7 +36,9 @@ _nlsh_environ() {
 _nlsh_remember() {
 	local _nlsh_how=${!1+set}
 	[[ $_nlsh_how && $(builtin declare -p "$1") == 'declare -x'* ]] && _nlsh_how=exported
-	_nlsh_pagers+=("$1" "${_nlsh_how:-unset}" "${!1-}")
+	_nlsh_pagers[${#_nlsh_pagers[@]}]=$1
+	_nlsh_pagers[${#_nlsh_pagers[@]}]=${_nlsh_how:-unset}
+	_nlsh_pagers[${#_nlsh_pagers[@]}]=${!1-}
 }
 
 # An eval that meets the end of its text too soon leaves bash's parser confused,
