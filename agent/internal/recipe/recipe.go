@@ -61,9 +61,10 @@ func Nearest(recipes []Recipe, request string) []Recipe {
 
 // stems lists the words of text once each, without their endings.
 func stems(text string) []string {
+	fillers := strings.Fields("a an the of in to into is are and or it its my me i this that with from as for")
 	var found []string
 	for word := range strings.FieldsFuncSeq(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) }) {
-		if strings.Contains(" a an the of in to into is are and or it its my me i this that with from as for ", " "+word+" ") {
+		if slices.Contains(fillers, word) {
 			continue
 		}
 		for _, ending := range []string{"s", "ing", "ed", "e"} {

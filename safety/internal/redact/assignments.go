@@ -106,7 +106,7 @@ func (s *scanner) afterSeparator(start, end int) (int, bool) {
 	default:
 		return 0, false
 	}
-	if text[i-1] == '=' && !strings.Contains(" \t:?", text[i-2:i-1]) && isBlank(at(text, i)) {
+	if text[i-1] == '=' && !strings.ContainsAny(text[i-2:i-1], " \t:?") && isBlank(at(text, i)) {
 		return 0, false // PASSWORD= command
 	}
 	return skip(text, i, isBlank), true
