@@ -2,8 +2,8 @@
 # in a trace. The text is put between one statement that brings those back and
 # one that saves them.
 #
-# No array is assigned whole, as x=(...), here or anywhere else in a turn. bash
-# lends its parser to that, and Ctrl-C just then leaves it at end of file for good.
+# Nothing in a turn may assign a list, as x=(a b). bash lends its parser to that,
+# and Ctrl-C just then leaves it at end of file for good.
 
 _nlsh_running= _nlsh_line= _nlsh_last= _nlsh_flags= _nlsh_pipeline=
 _nlsh_saving='{ _nlsh_save "$?" "$_" "$-" "${'$_nlsh_statuses'[@]}"; set +xva; } 2>/dev/null'

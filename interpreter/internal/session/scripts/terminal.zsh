@@ -2,9 +2,12 @@
 # the command in the buffer and accepts it, so the line runs as if it were typed.
 # The widget and the precmd hook each put the other back when it is removed.
 
-zmodload -F zsh/system b:sysread
+zmodload -F zsh/system b:sysread b:syswrite
 typeset -gA _nlsh_prompts _nlsh_options
 _nlsh_manner= _nlsh_incomplete= _nlsh_accepted=
+
+# Unlike printf, syswrite tries again when a signal interrupts it.
+_nlsh_frame() { builtin syswrite $'\e]7777;'"$_nlsh_nonce;$1"$'\a'; }
 
 # _nlsh_hook keeps ours last before a prompt and first before a command.
 _nlsh_hook() {
