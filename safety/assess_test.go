@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -250,7 +251,8 @@ func FuzzWrappingNeverLowers(f *testing.F) {
 			f.Add(rows[0].Command)
 		}
 	}
-	scope := project(f, "a.txt")
+	f.Add("$*")
+	scope, argument := project(f, "a.txt"), regexp.MustCompile(`\$\{?[*@#0-9]`)
 	f.Fuzz(func(t *testing.T, command string) {
 		alone := safety.Assess(command, scope)
 		if len(alone.Reasons) == 0 || alone.Unparsed && alone.Level < safety.High {
@@ -265,6 +267,9 @@ func FuzzWrappingNeverLowers(f *testing.F) {
 			"if true; then\n" + command + "\nfi", "for _ in 1; do\n" + command + "\ndone",
 			"eval -- " + quoted, "bash -c -- " + quoted, "sudo timeout 5 env sh -c -- " + quoted,
 		} {
+			if strings.Contains(wrapped, "sh -c -- ") && argument.MatchString(command) {
+				continue // a new shell is known to have no arguments
+			}
 			a := safety.Assess(wrapped, scope)
 			// Only the shell that the user is in keeps a setting.
 			if a.Level < alone.Level && !a.Unparsed && !strings.Contains(alone.Reasons[0], "setting of this shell") {
