@@ -15,7 +15,7 @@ func TestScheduleAsksOnceAndRunsNothing(t *testing.T) {
 		t.Fatal(err)
 	}
 	u := launch(t, setting{
-		command: []string{"nlsh", "schedule", "add", "daily", "please make a file for me"},
+		command: []string{"sh", "-c", "nlsh schedule add daily 'please make a file for me'; read -r _"},
 		env:     []string{"PATH=" + bin + ":" + os.Getenv("PATH")},
 	}, proposes("touch made"))
 	u.Expect("Command: touch made")

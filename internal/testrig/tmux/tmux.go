@@ -33,7 +33,8 @@ type Options struct {
 	Columns, Rows int // default: 100 by 30
 }
 
-// Session is one program in one terminal. The screen outlives the program.
+// Session is one program in one terminal. The screen outlives the program, but
+// tmux can lose what is written just before it ends, so follow that with a read.
 type Session struct {
 	tb       testing.TB
 	socket   string
