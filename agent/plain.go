@@ -68,16 +68,19 @@ func (x *exchange) plainExamples() (messages []llms.MessageContent) {
 // namedFiles tells a plain model, which cannot look, how to write the files in
 // the folder that the request names loosely or that need quotes.
 func (x *exchange) namedFiles() string {
-	if x.Offer != nil && !x.Offer("list_directory") {
+	if x.withholds(listDirectory) {
 		return ""
 	}
 	entries, _ := x.scope.Host().ReadDir(x.scope.Dir()) // the hint can be done without
 	request := spaced(x.request.Text)
 	var names []string
 	for _, entry := range entries {
+		if len(names) == maxNamedFiles {
+			break
+		}
 		name := entry.Name()
 		stem := spaced(strings.TrimSuffix(name, path.Ext(name)))
-		if len(names) == maxNamedFiles || strings.TrimSpace(stem) == "" || !strings.Contains(request, stem) {
+		if strings.TrimSpace(stem) == "" || !strings.Contains(request, stem) {
 			continue
 		}
 		quoted, err := syntax.Quote(name, syntax.LangBash)

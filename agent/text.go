@@ -16,7 +16,7 @@ const fence = "```"
 // commandIn finds the one command that a text reply offers, if it offers one.
 // Prose that merely contains code offers nothing.
 func (x *exchange) commandIn(text string) (Proposal, bool) {
-	if x.Offer != nil && !x.Offer(runShell) {
+	if x.withholds(runShell) {
 		return Proposal{}, false
 	}
 	text = afterThought(text)

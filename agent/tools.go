@@ -17,7 +17,8 @@ import (
 )
 
 const (
-	runShell = "run_shell"
+	runShell      = "run_shell"
+	listDirectory = "list_directory"
 
 	maxResultBytes  = 20 << 10
 	maxCommandBytes = 128 << 10
@@ -58,14 +59,14 @@ func (x *exchange) tools() []Tool {
 				return filetool.Read(x.scope.Host(), at.Path, at.StartLine, at.EndLine)
 			}),
 		}, Tool{
-			Name:        "list_directory",
+			Name:        listDirectory,
 			Description: "List a folder.",
 			Parameters:  json.RawMessage(`{"type":"object","properties":{"path":{"type":"string"}},"required":["path"]}`),
 			Call:        x.fileTool("Listing", func(at place) (string, error) { return filetool.List(x.scope.Host(), at.Path) }),
 		})
 	}
 	return slices.DeleteFunc(append(tools, x.Tools...), func(tool Tool) bool {
-		return x.Offer != nil && !x.Offer(tool.Name)
+		return x.withholds(tool.Name)
 	})
 }
 
@@ -213,3 +214,6 @@ func (c Command) result(limit int) string {
 	}
 	return status
 }
+
+// withholds reports whether the caller has ruled a tool out.
+func (x *exchange) withholds(tool string) bool { return x.Offer != nil && !x.Offer(tool) }

@@ -59,9 +59,13 @@ func Nearest(recipes []Recipe, request string) []Recipe {
 	return slices.SortedStableFunc(slices.Values(recipes), func(a, b Recipe) int { return cmp.Compare(scores[b], scores[a]) })
 }
 
+var fillers = []string{
+	"a", "an", "the", "of", "in", "to", "into", "is", "are", "and", "or",
+	"it", "its", "my", "me", "i", "this", "that", "with", "from", "as", "for",
+}
+
 // stems lists the words of text once each, without their endings.
 func stems(text string) []string {
-	fillers := strings.Fields("a an the of in to into is are and or it its my me i this that with from as for")
 	var found []string
 	for word := range strings.FieldsFuncSeq(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) }) {
 		if slices.Contains(fillers, word) {
